@@ -1,0 +1,1 @@
+"""Speed beside the peers, and quality. Run `python -m benchmarks --help`."""

@@ -1,0 +1,3 @@
+from kgevent.cli.main import main
+
+main()

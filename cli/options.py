@@ -1,0 +1,16 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+DEFAULT_RUN = Path("kgevent-run")
+
+RunFolder = Annotated[Path, Option("--run", help="The run folder.", metavar="DIR")]
+Seed = Annotated[int, Option("--seed", help="The same seed gives the same result.")]
+Device = Annotated[str, Option("--device", help="auto, cpu or cuda.")]
+WorkerCount = Annotated[int | None, Option("--workers", help="Processes to use. Default: one per core.")]
+Cluster = Annotated[str | None, Option("--cluster", help="A Dask scheduler to run shards on.", metavar="ADDRESS")]
+Jsonl = Annotated[str | None, Option("--jsonl", help="Also write the events here; - is stdout.", metavar="FILE")]
+ModelName = Annotated[str, Option("--model", help="A trained model's name.")]

@@ -1,0 +1,1 @@
+"""The knowledge graph: store, loaders, linker and TransE."""

@@ -1,0 +1,32 @@
+"""News in; events, a knowledge graph, event vectors and explained stock predictions out."""
+
+from importlib import import_module
+from typing import Any
+
+# Imported on first use, so that `import kgevent` loads neither spaCy nor torch.
+_EXPORTS = {
+    "Document": "records",
+    "Event": "records",
+    "KgeventError": "errors",
+    "Run": "store.run",
+    "extract": "pipeline.extract",
+    "extract_news": "pipeline.extract",
+    "link": "pipeline.link",
+    "embed": "pipeline.embed",
+    "load": "pipeline.embed",
+    "similar": "pipeline.similar",
+    "train": "pipeline.train",
+    "predict": "pipeline.predict",
+    "explain": "pipeline.explain",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'kgevent' has no attribute {name!r}")
+    return getattr(import_module(f"kgevent.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

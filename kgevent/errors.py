@@ -1,0 +1,22 @@
+"""Errors that the user can put right."""
+
+from collections.abc import Collection
+from importlib import import_module
+from types import ModuleType
+
+
+class KgeventError(Exception):
+    """A fault in the input or the request. The message names the place and the remedy."""
+
+
+def check_choice(what: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise KgeventError(f"Unknown {what} {value!r}. Choose from: {', '.join(choices)}.")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the extra that installs it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise KgeventError(f"This needs {module}. In kgevent's folder, run: pip install '.[{extra}]'") from error

@@ -1,0 +1,1 @@
+"""Readers for the news, price and company files that users bring."""

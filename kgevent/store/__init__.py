@@ -1,0 +1,1 @@
+"""The run folder, and the shards that stages read and write in it."""

@@ -1,0 +1,148 @@
+"""The run folder. docs/architecture.md describes its layout."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from filelock import FileLock, Timeout
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, digest
+from kgevent.store import files
+from kgevent.store.shards import Shard, ShardFiles
+
+FORMAT = 1
+DEFAULT_RUN = "kgevent-run"
+# `doc_row` is the row of an event's document in `Run.documents()`; `doc_id` need not be unique.
+RUN_EVENT_SCHEMA = EVENT_SCHEMA.append(pa.field("doc_row", pa.int64()))
+
+
+def stamp(*dependencies: Any) -> str:
+    """A name for whatever is derived from these JSON values."""
+    return digest(json.dumps(dependencies, sort_keys=True))
+
+
+class Run:
+    """Stored documents, events and links, and the folders of fitted encoders and predictors."""
+
+    def __init__(self, path: str | Path = DEFAULT_RUN) -> None:
+        self.path = Path(path).absolute()
+        if not (self.path / "manifest.json").exists():
+            raise KgeventError(f"{path} is not a run folder. Run `kgevent extract NEWS` first, or give --run.")
+        self._read_manifest()
+
+    @classmethod
+    def create(cls, path: str | Path) -> "Run":
+        """Open the run at `path`, starting one if the folder is new or empty."""
+        folder = Path(path).absolute()
+        manifest = folder / "manifest.json"
+        if not manifest.exists():
+            folder.mkdir(parents=True, exist_ok=True)
+            with _locked(folder):
+                if not manifest.exists():
+                    if any(not entry.name.startswith(".") for entry in folder.iterdir()):
+                        raise KgeventError(
+                            f"{path} holds files but no manifest.json. Give --run a new or empty folder."
+                        )
+                    files.write_json(manifest, {"format": FORMAT, "shards": [], "inputs": {}})
+        return cls(path)
+
+    def _read_manifest(self) -> None:
+        path = self.path / "manifest.json"
+        self.manifest: dict[str, Any] = files.read_json(path)
+        with files.reading(path):
+            if self.manifest["format"] > FORMAT:
+                raise KgeventError(
+                    f"{self.path} has format {self.manifest['format']}, newer than the format {FORMAT} "
+                    "that this kgevent reads. Upgrade kgevent."
+                )
+            self.shards = [Shard(**shard) for shard in self.manifest["shards"]]
+
+    def record(self, **sections: Any) -> None:
+        """Replace sections of the manifest. The caller holds the lock."""
+        files.write_json(self.path / "manifest.json", self.manifest | sections)
+        self._read_manifest()
+
+    @contextmanager
+    def lock(self) -> Iterator["Run"]:
+        """Be the run's only writer, waiting for any other. May be nested."""
+        with _locked(self.path) as outermost:
+            if outermost:
+                files.recover(self.path)
+            self._read_manifest()
+            yield self
+
+    @property
+    def document_files(self) -> ShardFiles:
+        return ShardFiles(self.path, "documents")
+
+    @property
+    def event_files(self) -> ShardFiles:
+        return ShardFiles(self.path / "events", stamp(self.manifest.get("extract")))
+
+    @property
+    def link_files(self) -> ShardFiles:
+        """Row for row with the events. Their columns take the place of the events' columns of the same name."""
+        return ShardFiles(self.path / "links", stamp(self.event_files.stamp, self.manifest.get("link")))
+
+    @property
+    def repeats_path(self) -> Path:
+        """News that is added later may be dated earlier, so repeat marks are kept apart from the shards."""
+        return self.event_files.folder / f"repeats-{len(self.shards)}.npz"
+
+    def named_folder(self, kind: str, name: str) -> Path:
+        """Where the fit called `name` lives; `kind` is "vectors" or "models"."""
+        if not re.fullmatch(r"\w[\w.+-]*", name):
+            raise KgeventError(f"The name {name!r} must be letters, digits and . _ + - only.")
+        return self.path / kind / name
+
+    def names(self, kind: str) -> list[str]:
+        return sorted(entry.name for entry in (self.path / kind).glob("[!.]*"))
+
+    def shard_documents(self, shard: Shard, columns: Sequence[str] | None = None) -> pa.Table:
+        return files.read_parquet(self.document_files.path(shard), columns or DOCUMENT_SCHEMA.names)
+
+    def shard_events(self, shard: Shard, columns: Sequence[str] | None = None, *, links: bool = True) -> pa.Table:
+        """One shard's events, with their repeat marks and, once the run is linked, their links."""
+        table = files.read_parquet(self.event_files.path(shard), columns)
+        overlay: dict[str, Any] = {}
+        if links and "link" in self.manifest:
+            linked = files.read_parquet(self.link_files.path(shard), table.column_names)
+            overlay.update(zip(linked.column_names, linked.columns, strict=True))
+        if "repeat" in table.column_names:
+            with files.reading(self.repeats_path), np.load(self.repeats_path) as marks:
+                overlay["repeat"] = pa.array(marks[str(shard.number)])
+        for name, column in overlay.items():
+            table = table.set_column(table.column_names.index(name), name, column)
+        return table
+
+    def documents(self, columns: Sequence[str] | None = None) -> pa.Table:
+        tables = [self.shard_documents(shard, columns) for shard in self.shards]
+        return _joined(tables, DOCUMENT_SCHEMA, columns)
+
+    def events(self, columns: Sequence[str] | None = None) -> pa.Table:
+        return _joined([self.shard_events(shard, columns) for shard in self.shards], RUN_EVENT_SCHEMA, columns)
+
+
+def _joined(tables: list[pa.Table], schema: pa.Schema, columns: Sequence[str] | None) -> pa.Table:
+    return pa.concat_tables(tables or [schema.empty_table()]).select(list(columns or schema.names))
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[bool]:
+    lock = FileLock(folder / ".lock", is_singleton=True)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        log.warning(f"Another command is writing to {folder}; waiting for it to finish.")
+        lock.acquire()
+    try:
+        yield lock.lock_counter == 1
+    finally:
+        lock.release()

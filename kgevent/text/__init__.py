@@ -1,0 +1,1 @@
+"""Parsing, event rules and generalisation."""

@@ -1,0 +1,1 @@
+"""Stock predictors, with their market data, evaluation, explanations and backtests."""

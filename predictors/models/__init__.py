@@ -1,0 +1,1 @@
+"""The published networks, one per file."""
