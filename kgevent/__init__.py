@@ -11,6 +11,7 @@ _EXPORTS = {
     "Run": "store.run",
     "extract": "pipeline.extract",
     "extract_news": "pipeline.extract",
+    "status": "pipeline.status",
     "link": "pipeline.link",
     "embed": "pipeline.embed",
     "load": "pipeline.embed",

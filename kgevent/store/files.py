@@ -41,7 +41,7 @@ def atomic(target: Path) -> Iterator[Path]:
         os.replace(partial, target)
         remove(replaced)
     except OSError as error:
-        if error.filename is None or str(error.filename) == str(partial):
+        if error.errno and str(error.filename or partial) == str(partial):
             error.filename = str(target)
         raise
     finally:

@@ -1,0 +1,144 @@
+"""News in, events out: from texts in memory, or from files into a run folder."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.readers.formats import NEWS_SUFFIXES, NotNews
+from kgevent.readers.news import NewsOptions, as_documents, read_news
+from kgevent.readers.sources import files_in, rereadable
+from kgevent.readers.tables import BadRow
+from kgevent.records import Document, Event
+from kgevent.store.counts import Counts, count
+from kgevent.store.export import write_events_jsonl
+from kgevent.store.ingest import Ingest
+from kgevent.store.rejects import Rejects, rejects_file
+from kgevent.store.repeats import as_integers, find_repeats
+from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.store.workers import Workers
+from kgevent.text.extractor import RULES_VERSION, prepare
+from kgevent.text.stage import ExtractSettings, extract_shards, find_events, stored_settings
+from kgevent.times import known_at
+
+
+@dataclass(frozen=True)
+class ExtractSummary:
+    added: int  # documents that this call stored
+    duplicates: int  # documents that the run already had
+    skipped: int  # bad rows
+    run: Counts  # of the whole run
+
+
+def extract(
+    news: str | Iterable[str | Mapping[str, Any] | Document],
+    *,
+    fields: Sequence[str] | None = None,
+    parser: str = "spacy",
+    hypernym_depth: int = 0,
+    timezone: str | None = None,
+) -> list[Event]:
+    """The events of headlines or news records, in input order. Nothing is stored."""
+    items = [news] if isinstance(news, str | Mapping) else news
+    documents = as_documents(items, NewsOptions(timezone))
+    found = find_events(documents, ExtractSettings(_field_names(fields), parser, hypernym_depth))
+    if foreign := found.count(None):
+        log.warning(f"{foreign:,} of {len(found):,} texts are not in English, and were not parsed.")
+    events = [event for events in found for event in events or ()]
+    times = known_at(pa.chunked_array([[event.published for event in events]], pa.string()))
+    for event, repeat in zip(events, find_repeats(as_integers([event.story for event in events]), times), strict=True):
+        event.repeat = bool(repeat)
+    return events
+
+
+def extract_news(
+    news: str | Path | Sequence[str | Path],
+    run: str | Path = DEFAULT_RUN,
+    *,
+    fields: Sequence[str] | None = None,
+    parser: str | None = None,
+    hypernym_depth: int | None = None,
+    timezone: str | None = None,
+    date_order: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    ticker: str | None = None,
+    workers: int | None = None,
+    cluster: str | None = None,
+    jsonl: str | Path | None = None,
+) -> ExtractSummary:
+    """Add news files or folders (`-` is standard input) to a run, and extract their events.
+
+    `fields`, `parser` and `hypernym_depth` default to the run's own. Changing one extracts the whole run again.
+    """
+    given = {"fields": _field_names(fields), "parser": parser, "hypernym_depth": hypernym_depth}
+    changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    ExtractSettings(**changes)  # mistakes are refused before a run folder is made
+    options, pool = NewsOptions(timezone, date_order, columns or {}, ticker), Workers(workers, cluster)
+    inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
+    with Run.create(run).lock() as opened:
+        settings = replace(stored_settings(opened), **changes)
+        prepare(settings.parser)  # first, so that a parser that can't be had leaves the run as it was
+        opened.record(extract=asdict(settings) | {"rules": RULES_VERSION})
+        ingest = Ingest(opened)
+        with rejects_file(opened.path / "rejects.jsonl", {str(path) for path in inputs}) as rejects:
+            documents = chain.from_iterable(_read(opened, *entry, options, rejects) for entry in inputs.items())
+            shards = chain(opened.event_files.missing(opened.shards), ingest.shards(documents))
+            extract_shards(opened, settings, shards, pool)
+        opened.record()
+        skipped = f"{rejects.count:,} rows skipped" + (f" (see {Path(run, 'rejects.jsonl')})" if rejects.count else "")
+        if not ingest.added + ingest.duplicates:
+            names = ", ".join(map(str, list(inputs)[:3]))
+            raise KgeventError(f"No news in {names}: {skipped}. Each record needs text.")
+        summary = ExtractSummary(ingest.added, ingest.duplicates, rejects.count, count(opened))
+        log.info(f"Added {ingest.added:,} documents; {ingest.duplicates:,} duplicates, {skipped}.")
+        log.info(f"{run} holds {summary.run}.")
+    if jsonl:
+        write_events_jsonl(opened, jsonl)
+    return summary
+
+
+def update_events(run: Run) -> None:
+    """Finish whatever an interrupted `extract` left undone."""
+    if not run.shards:
+        raise KgeventError(f"{run.path} holds no news. Run `kgevent extract NEWS` first.")
+    if run.event_files.missing(run.shards) or not run.repeats_path.exists():
+        with run.lock():
+            extract_shards(run, stored_settings(run), run.event_files.missing(run.shards), Workers())
+
+
+def _field_names(fields: Sequence[str] | None) -> list[str] | None:
+    names = fields.split(",") if isinstance(fields, str) else fields
+    return None if names is None else [name.strip().lower() for name in names]
+
+
+def _find_inputs(news: Iterable[str | Path]) -> dict[Path, bool]:
+    """Each file, and whether the user named it rather than its folder."""
+    inputs: dict[Path, bool] = {}
+    for path in map(Path, news):
+        if str(path) != "-" and not path.exists():
+            raise KgeventError(f"{path}: no such file or folder.")
+        inputs |= dict.fromkeys(files_in(path, NEWS_SUFFIXES), False) if path.is_dir() else {path: True}
+    return inputs
+
+
+def _read(run: Run, path: Path, named: bool, options: NewsOptions, rejects: Rejects) -> Iterator[Document]:
+    with rereadable(path) as file:
+        try:
+            for item in read_news(file, options, "standard input" if str(path) == "-" else str(path)):
+                if isinstance(item, BadRow):
+                    rejects.add(str(path), item.line, item.reason, item.text)
+                else:
+                    yield item
+        except NotNews as error:
+            if named:
+                raise
+            log.warning(f"Skipped {error}")
+        with file.open("rb") as stream:
+            fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()
+    run.manifest["inputs"][fingerprint] = path.name  # saved with the next shard, or at the end

@@ -1,0 +1,206 @@
+"""News files -> documents. docs/your-data.md lists the formats and the column names that are understood."""
+
+import ast
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from kgevent.errors import KgeventError, check_choice
+from kgevent.readers.dates import DATE_ORDERS, DateReader, as_published, find_zone
+from kgevent.readers.formats import HasText, NotNews, Row, read_records
+from kgevent.readers.names import TICKER_COLUMNS, clean_ticker, find_columns, fold
+from kgevent.readers.sources import MAX_RECORD, line_fault
+from kgevent.readers.tables import BadRow
+from kgevent.records import TEXT_FIELDS, Document
+
+_SPELLINGS = {
+    "id": "id docid articleid newsid storyid tweetid idstr uuid guid",
+    "published": "published publishedat publishedutc publishedon timepublished publishedtime publishtime datetime "
+    "timestamp datepublished publisheddate publishdate publicationdate webpublicationdate pubdate providerpublishtime "
+    "createdat createdutc created seendate postdate releasedate articledate newsdate date dates day time",
+    "clock": "time",
+    "title": "title headline headlines titles headlinetext articletitle newstitle newsheadline webtitle heading news "
+    "tweet sentence",
+    "abstract": "abstract summary description lead leadparagraph snippet teaser",
+    "body": "body content text fulltext article articletext articlebody bodytext story message",
+    "tickers": "tickers symbols stocks related relatedtickers tickersentiment " + " ".join(TICKER_COLUMNS),
+    "language": "language lang",
+    "actor": "actor subject",
+    "action": "action predicate relation verb",
+    "object": "object",
+    "conllu": "conllu",
+}
+ROLES = tuple(role for role in _SPELLINGS if role not in ("clock", "conllu"))
+_SLOTS = ("actor", "action", "object")
+_NO_TEXT = "no text"
+_WIDE_COLUMN = re.compile(r"top\d+")  # Kaggle's Date, Top1 ... Top25
+
+
+@dataclass(frozen=True)
+class NewsOptions:
+    timezone: str | None = None  # of times that state none
+    date_order: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # role -> the file's name for it
+    ticker: str | None = None  # of records that list none
+
+    def __post_init__(self) -> None:
+        for role in self.columns:
+            check_choice("column role", role, ROLES)
+        check_choice("date order", self.date_order or "dmy", DATE_ORDERS)
+        find_zone(self.timezone or "UTC")
+
+
+def read_news(path: Path, options: NewsOptions, name: str) -> Iterator[Document | BadRow]:
+    """One file's documents and bad rows. `name` stands for the file in messages."""
+    return _Reader(partial(read_records, path), options, name).read()
+
+
+def as_documents(items: Iterable[str | Mapping[str, Any] | Document], options: NewsOptions) -> list[Document]:
+    """Headlines and records held in memory. Empty ones are left out, and a bad one is an error."""
+    records = [_as_record(number, item) for number, item in enumerate(items, 1)]
+    documents = []
+    for item in _Reader(lambda _: iter(records), options, "The news").read():
+        if isinstance(item, Document):
+            documents.append(item)
+        elif item.reason != _NO_TEXT:
+            raise KgeventError(f"The news, item {item.line}: {item.reason}.")
+    return documents
+
+
+def _as_record(number: int, item: object) -> Row:
+    if isinstance(item, Document):
+        return number, asdict(item) | dict(zip(_SLOTS, item.triple or (), strict=False))
+    if isinstance(item, Mapping):
+        return number, dict(item)
+    return (number, dict(zip(_SLOTS, item, strict=False)) if isinstance(item, tuple) else {"title": item})
+
+
+class _Reader:
+    def __init__(self, rows: Callable[[HasText], Iterator[Row]], options: NewsOptions, name: str) -> None:
+        self._rows, self._options, self._name = rows, options, name
+        self._zone = find_zone(options.timezone) if options.timezone else None
+        named = {role: [fold(column)] for role, column in options.columns.items()}
+        self._spellings = named | {role: words.split() for role, words in _SPELLINGS.items() if role not in named}
+        self._columns = lru_cache(256)(self._find_columns)
+        self._dates = DateReader(name, self._every_date, options.date_order)
+        self._published = lru_cache(1024, typed=True)(self._read_published)
+
+    def read(self) -> Iterator[Document | BadRow]:
+        rows = self._rows(self._has_text)
+        head = list(islice(rows, 100))
+        self._check_columns([name for row in head if not isinstance(row, BadRow) for name in row[1]])
+        for row in chain(head, rows):
+            if isinstance(row, BadRow):
+                yield row
+                continue
+            line, record = row
+            try:
+                yield from self._documents(record, self._columns(tuple(record)))
+            except ValueError as fault:
+                yield BadRow(line, str(fault), json.dumps(record, default=str, ensure_ascii=False))
+            except _NeedsZone as need:
+                raise KgeventError(
+                    f"{self._name}, line {line}: the time {need} has no zone. "
+                    "Say which with --timezone, such as --timezone America/New_York."
+                ) from None
+
+    def _check_columns(self, names: list[str]) -> None:
+        names = list(dict.fromkeys(names))
+        listed = ", ".join(map(repr, names[:20]))
+        for column in self._options.columns.values():
+            if names and fold(column) not in map(fold, names):
+                raise NotNews(f"{self._name} has no column {column!r}. It has {listed}.")
+        if names and not self._has_text(names):
+            raise NotNews(f"{self._name}: no text column among {listed}. Name one with --column title=NAME.")
+
+    def _find_columns(self, names: tuple[str, ...]) -> dict[str, str]:
+        columns = find_columns(names, self._spellings)
+        if not columns.keys() >= set(_SLOTS):
+            columns = {role: name for role, name in columns.items() if role not in _SLOTS}
+        return columns | {fold(name): name for name in names if _WIDE_COLUMN.fullmatch(fold(name))}
+
+    def _has_text(self, names: Iterable[str]) -> bool:
+        return not self._columns(tuple(names)).keys().isdisjoint((*TEXT_FIELDS, "action", "top1"))
+
+    def _every_date(self) -> Iterator[object]:
+        for row in self._rows(self._has_text):
+            if not isinstance(row, BadRow):
+                yield row[1].get(self._columns(tuple(row[1])).get("published", ""))
+
+    def _documents(self, record: dict[str, Any], columns: dict[str, str]) -> list[Document]:
+        values = {role: record[name] for role, name in columns.items() if _is_given(record[name])}
+        published = self._when(values.get("published"), values.get("clock"))
+        tickers = _tickers(values.get("tickers") or self._options.ticker or ())
+        if "top1" in columns:
+            titles = [_without_bytes_wrapper(_text(values, role)) for role in values if _WIDE_COLUMN.fullmatch(role)]
+            return [Document("", published, title, tickers=tickers) for title in titles]
+        title, abstract, body = (_text(values, role) for role in TEXT_FIELDS)
+        triple = [_text(values, role).strip() for role in _SLOTS] if "action" in values else None
+        if triple:
+            # The record's own headline is kept as the abstract, since spans point into the title.
+            title, abstract = " ".join(filter(None, triple)), abstract or title
+        if not (title or abstract or body):
+            raise ValueError(_NO_TEXT)
+        if len(title) + len(abstract) + len(body) > MAX_RECORD:
+            raise ValueError(line_fault(title + abstract + body))
+        language = _text(values, "language") or None
+        identifier = str(values.get("id", "")).strip()
+        return [Document(identifier, published, title, abstract, body, tickers, triple, values.get("conllu"), language)]
+
+    def _when(self, value: object, clock: object) -> str | None:
+        if value is None:
+            return None
+        if isinstance(value, dict | list):
+            raise ValueError("the date is a list or an object")
+        if clock and ":" not in str(value) and re.match(r"\s*\d{1,2}:\d\d", str(clock)):
+            value = f"{self._dates.read(value).date()} {clock}"
+        return self._published(value)
+
+    def _read_published(self, value: object) -> str:
+        published = as_published(self._dates.read(value), self._zone)
+        if published is None:
+            raise _NeedsZone(value)
+        return published
+
+
+class _NeedsZone(Exception):
+    pass
+
+
+def _is_given(value: object) -> bool:
+    return bool(value.strip()) if isinstance(value, str) else value is not None and value == value  # NaN is not
+
+
+def _text(values: Mapping[str, Any], role: str) -> str:
+    value = values.get(role, "")
+    if isinstance(value, list) and all(isinstance(paragraph, str) for paragraph in value):
+        return "\n".join(value)
+    if not isinstance(value, str):
+        raise ValueError(f"the {role} is not text")
+    return value
+
+
+def _without_bytes_wrapper(title: str) -> str:
+    """Kaggle's file holds Python's b'...' spelling of most headlines."""
+    if not title.startswith(("b'", 'b"')):
+        return title
+    try:
+        return ast.literal_eval(title).decode(errors="replace")
+    except (SyntaxError, ValueError, AttributeError):
+        return title[2:].removesuffix(title[1])
+
+
+def _tickers(value: Any) -> list[str]:
+    """From a list, a list of objects, or text such as `AAPL, MSFT` and `['AAPL', 'MSFT']`."""
+    symbols = []
+    for item in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(item, dict):
+            item = item.get(find_columns(item, {"ticker": (*TICKER_COLUMNS, "name")}).get("ticker"))
+        if item is not None:
+            symbols += re.findall(r"""[^\s,;|'"\[\]{}]+""", re.sub(r": +", ":", str(item)))
+    return list(dict.fromkeys(filter(None, map(clean_ticker, symbols))))

@@ -1,0 +1,140 @@
+"""Price files -> one long table. docs/your-data.md lists the layouts."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.readers.dates import DateReader
+from kgevent.readers.names import clean_ticker, fold
+from kgevent.readers.numbers import BadNumber, read_numbers
+from kgevent.readers.price_layouts import FIELDS, read_cells, split_by_layout
+from kgevent.readers.sources import files_in, plain_name, read_lines, rereadable, suffix
+
+PriceSource = str | Path | pd.DataFrame
+
+
+def read_prices(sources: PriceSource | Sequence[PriceSource], ticker: str | None = None) -> pd.DataFrame:
+    """Columns date, ticker, open, high, low, close, adj_close, volume; one row per ticker and date, in that order.
+
+    `ticker` names a table that names none itself; without it, the file's name does.
+    """
+    tables: list[Path | pd.DataFrame] = []
+    for source in [sources] if isinstance(sources, PriceSource) else sources:
+        if isinstance(source, pd.DataFrame):
+            tables.append(source)
+        else:
+            tables += (
+                files_in(Path(source), (".csv", ".tsv", ".txt", ".parquet"))
+                if Path(source).is_dir()
+                else [Path(source)]
+            )
+    if not tables:
+        raise KgeventError("No prices were given. Name a file with --prices.")
+    prices = pd.concat([_read_table(table, ticker) for table in tables], ignore_index=True)
+    return _one_row_a_day(prices.sort_values(["ticker", "date"], kind="stable", ignore_index=True))
+
+
+def _read_table(source: Path | pd.DataFrame, ticker: str | None) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return _to_prices(_without_index(source), "The price table", ticker or "PRICES")
+    with rereadable(source) as path:
+        try:
+            cells = _without_index(pd.read_parquet(path)) if suffix(path) == ".parquet" else read_cells(path)
+            return _to_prices(cells, source, ticker or _ticker_in_name(source))
+        except pa.ArrowException as error:
+            raise KgeventError(f"{source} is not a whole Parquet file ({error}). Get a whole copy of it.") from error
+        except _BadCell as fault:
+            line = next((number for number, text in read_lines(path) if fault.value in text), None)
+            raise KgeventError(f"{source}{f', line {line}' if line else ''}: {fault.reason}.") from None
+
+
+class _BadCell(KgeventError):
+    def __init__(self, value: object, reason: object) -> None:
+        super().__init__(f"The price table: {reason}.")
+        self.value, self.reason = str(value), reason
+
+
+def _without_index(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame if frame.index.name is None and frame.index.dtype.kind == "i" else frame.reset_index()
+
+
+def _ticker_in_name(path: Path) -> str:
+    """`AAPL.csv` and `yahoo_AAPL.csv` -> `AAPL`."""
+    stem = plain_name(path).stem
+    capitals = [word for word in re.split(r"[_ ]", stem) if word.isupper()]
+    return capitals[0] if len(capitals) == 1 else stem
+
+
+def _to_prices(cells: pd.DataFrame, name: object, ticker: str) -> pd.DataFrame:
+    parts = list(split_by_layout(cells))
+    if not parts or any(part.columns.intersection(["close", "adj_close"]).empty for part in parts):
+        raise KgeventError(f"{name}: no `close` column among {', '.join(map(str, cells.columns[:20]))}. Add one.")
+    table = pd.concat(parts, ignore_index=True)
+    try:
+        prices = read_numbers(table[[field for field in FIELDS if field in table]]).reindex(columns=list(FIELDS))
+    except BadNumber as fault:
+        raise _BadCell(fault.value, fault) from None
+    impossible = (prices < 0) | np.isinf(prices)
+    if impossible.any(axis=None):
+        row, field = impossible.stack().idxmax()
+        raise _BadCell(table.at[row, field], f"the {field} {table.at[row, field]} is impossible; repair or empty it")
+    volume = prices.pop("volume")
+    prices = prices.mask(prices == 0).assign(volume=volume)  # vendors write 0 for a price that they lack
+    priced = prices["close"].notna() | prices["adj_close"].notna()
+    prices, table = prices[priced], table[priced]
+    if prices.empty:
+        raise KgeventError(f"{name} holds no closing prices. Check the export.")
+    prices.insert(0, "date", _read_dates(table["date"], name))
+    prices.insert(1, "ticker", _read_tickers(table, name) if "ticker" in table else clean_ticker(ticker))
+    return _with_both_closes(prices, name)
+
+
+def _read_dates(column: pd.Series, name: object) -> np.ndarray:
+    codes, values = pd.factorize(column, use_na_sentinel=False)
+    reader = DateReader(name, lambda: values)
+    days = []
+    for value in values:
+        try:
+            days.append(reader.read("" if pd.isna(value) else value).date())
+        except ValueError as fault:
+            raise _BadCell(value if fold(value) else "\0", fault) from None
+    return np.array(days, dtype="datetime64[D]").astype("datetime64[ns]")[codes]
+
+
+def _read_tickers(table: pd.DataFrame, name: object) -> pd.Series:
+    codes, values = pd.factorize(table["ticker"].astype("string").fillna(""))
+    tickers = pd.Series([clean_ticker(value) for value in values]).take(codes).set_axis(table.index)
+    if (unnamed := tickers == "").any():
+        raise KgeventError(f"{name}: the row dated {table['date'][unnamed].iloc[0]} has no ticker. Fill it in.")
+    return tickers
+
+
+def _with_both_closes(prices: pd.DataFrame, name: object) -> pd.DataFrame:
+    """One close stands in for the other only for a whole ticker: a mix would put dividends into returns."""
+    for field, other in (("adj_close", "close"), ("close", "adj_close")):
+        never_given = ~prices[field].notna().groupby(prices["ticker"]).transform("any")
+        prices[field] = prices[field].mask(never_given, prices[other])
+    whole = prices.dropna(subset=["close", "adj_close"])
+    if len(whole) < len(prices):
+        log.warning(
+            f"{name}: {len(prices) - len(whole):,} rows lack the close or the adjusted close; they count as gaps."
+        )
+    return whole
+
+
+def _one_row_a_day(prices: pd.DataFrame) -> pd.DataFrame:
+    again = (prices["date"] == prices["date"].shift()) & (prices["ticker"] == prices["ticker"].shift()).fillna(False)
+    differs = again & ~np.isclose(prices["adj_close"], prices["adj_close"].shift(), rtol=1e-4)
+    if differs.any():
+        row = prices[differs].iloc[0]
+        raise KgeventError(
+            f"The prices give {row['ticker']} two different closes on {row['date']:%Y-%m-%d}. "
+            "Give daily prices, from one download for each ticker."
+        )
+    return prices[~again].reset_index(drop=True)

@@ -1,0 +1,105 @@
+"""Find and open the files that the user names: plain or compressed, in folders, or on standard input."""
+
+import lzma
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO
+
+from xopen import xopen
+
+from kgevent.errors import KgeventError
+
+COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
+MAX_RECORD = 1_000_000  # characters
+
+
+def plain_name(path: Path) -> Path:
+    """`News.csv.gz` -> `News.csv`."""
+    return Path(path.stem if path.suffix.lower() in COMPRESSED else path.name)
+
+
+def suffix(path: Path) -> str:
+    return plain_name(path).suffix.lower()
+
+
+def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """The files of those kinds below `folder`, leaving out hidden ones and run folders."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] != "." and not Path(parent, name, "manifest.json").exists()]
+        found += [Path(parent, name) for name in names if name[0] != "." and suffix(Path(name)) in suffixes]
+    if not found:
+        raise KgeventError(f"{folder} holds no file of a kind that is read here: {', '.join(suffixes)}.")
+    return sorted(found)
+
+
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """`path` itself if it is a file; a temporary copy if it is `-` or a pipe."""
+    if path.is_file():
+        yield path
+        return
+    if str(path) != "-" and not path.exists():
+        raise KgeventError(f"{path}: no such file or folder.")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "standard input" if str(path) == "-" else path.name)
+        with ExitStack() as stack:
+            stream = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+            shutil.copyfileobj(stream, stack.enter_context(copy.open("wb")))
+        yield copy
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        if path.suffix.lower() == ".zip":
+            with zipfile.ZipFile(path) as archive:
+                members = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX" not in name]
+                if len(members) != 1:
+                    raise KgeventError(f"{path} holds {len(members)} files. Unzip it and give the folder.")
+                with archive.open(members[0]) as member:
+                    yield member
+        else:
+            with xopen(path, "rb", threads=0) as stream:
+                yield stream
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        if getattr(error, "errno", None):  # the system's complaint, not the decompressor's
+            raise
+        raise KgeventError(f"{path} is cut short or damaged ({error}). Get a whole copy of it.") from error
+
+
+@contextmanager
+def open_text(path: str | Path, errors: str = "strict") -> Iterator[IO[str]]:
+    with open_bytes(Path(path)) as stream:
+        try:
+            yield TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
+        except UnicodeDecodeError as error:
+            raise KgeventError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Numbered lines. One over `MAX_RECORD` is cut just past it, and bytes that aren't UTF-8 become surrogates."""
+    with open_text(path, "surrogateescape") as stream:
+        for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD + 1), ""), 1):
+            yield number, line
+            while len(line) > MAX_RECORD and not line.endswith("\n"):
+                line = stream.readline(MAX_RECORD + 1)
+
+
+def line_fault(line: str) -> str | None:
+    """Why a line from `read_lines` can't be used, if it can't."""
+    if len(line) > MAX_RECORD:
+        return f"longer than the limit of {MAX_RECORD:,} characters"
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        return "not UTF-8 text; save the file as UTF-8"
+    return None

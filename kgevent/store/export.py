@@ -1,0 +1,28 @@
+"""Events and tables, written for other programs."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import orjson
+
+from kgevent.records import EVENT_SCHEMA
+from kgevent.store.files import output
+from kgevent.store.run import Run
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def write_events_jsonl(run: Run, target: str | Path) -> None:
+    with output(target) as stream:
+        for shard in run.shards:
+            events = run.shard_events(shard, EVENT_SCHEMA.names).to_pylist()
+            stream.write(b"".join(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE) for event in events))
+
+
+def write_csv(frame: "pd.DataFrame", target: str | Path) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    texts = frame.select_dtypes(["object", "string", "category"])
+    safe = {name: texts[name].astype("string").str.replace(r"^(\s*[=+@-])", r"'\1", regex=True) for name in texts}
+    with output(target) as stream:
+        frame.assign(**safe).to_csv(stream, index=False, lineterminator="\n")
