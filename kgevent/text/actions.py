@@ -1,0 +1,111 @@
+"""What the words of an action say: its verb, voice, negation, modality and direction."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from kgevent.text import lexicon, wordlists
+from kgevent.text.lexicon import FUNCTION_WORDS
+
+CONTROL = wordlists.labels("verbs", "control")
+NEGATIONS = wordlists.words("grammar", "negations")
+_MODALS = wordlists.labels("grammar", "modals")
+_DIRECTIONS = dict.fromkeys(wordlists.words("verbs", "up"), 1) | dict.fromkeys(wordlists.words("verbs", "down"), -1)
+_NOUN_DIRECTIONS = dict.fromkeys(wordlists.words("nouns", "up"), 1) | dict.fromkeys(wordlists.words("nouns", "down"), -1)
+_PARTICLE_DIRECTIONS = {"up": 1, "higher": 1, "down": -1, "lower": -1}
+_MOVING = wordlists.words("verbs", "moving")
+_SHOWING = wordlists.words("verbs", "showing")
+_WORD = re.compile(r"[^\W_]+(?=n't)|n't|'?[^\W_]+(?:-[^\W_]+)*")
+_CLITICS = {"'s": "is", "'re": "are", "'m": "am", "'ve": "have"}
+
+
+class Action(NamedTuple):
+    verb: str
+    predicate: str
+    passive: bool
+    negated: bool
+    modality: str
+
+
+def mood(before_verb: Sequence[str]) -> tuple[bool, str]:
+    """Negation and modality from the lower-case words that lead up to a verb: "does not plan to"."""
+    negated, modality, governed = False, "stated", False
+    for word, following in zip(before_verb, (*before_verb[1:], ""), strict=False):
+        if word in NEGATIONS or f"{word} {following}" in NEGATIONS:
+            negated ^= following not in ("only", "just")
+        elif control := CONTROL.get(lexicon.verb_lemma(word)):
+            negated ^= control == "negated"
+            governed = word not in FUNCTION_WORDS or following == "to"
+            if modality != "possible" and control in ("planned", "possible"):
+                modality = control
+        elif word in _MODALS and modality != "possible" and not (word == "to" and governed):
+            modality = _MODALS[word]
+    return negated, modality
+
+
+def direction(predicate: str, object_head: str = "") -> int:
+    """+1 for a rise, -1 for a fall, else 0."""
+    verb, *rest = predicate.split() or [""]
+    if rest and rest[0] in _PARTICLE_DIRECTIONS and verb in _MOVING:
+        return _PARTICLE_DIRECTIONS[rest[0]]
+    if verb in _SHOWING:
+        return _NOUN_DIRECTIONS.get(object_head, 0)
+    return _DIRECTIONS.get(verb, 0)
+
+
+def is_participle(word: str) -> bool:
+    """Whether a verb form can be a past participle."""
+    if lexicon.verb_lemma(word) == word:
+        return word.endswith(("t", "d", "run", "come")) or word.endswith("ed")
+    return not word.endswith(("s", "ing"))
+
+
+@lru_cache(lexicon.CACHED_WORDS)
+def read_action(text: str) -> Action:
+    """Read an action that stands alone, such as "won't be bought by", with no parser."""
+    words = [_CLITICS.get(word, word) for word in _WORD.findall(text.lower().replace("’", "'"))]
+    if not words:
+        return Action("", "", False, False, "stated")
+    at = _main_verb(words)
+    before, form, after = words[:at], words[at], words[at + 1 :]
+    verb = lexicon.verb_lemma(form)
+    negated, modality = mood(before)
+    negated ^= any(word in NEGATIONS for word in after)
+    auxiliaries = [lexicon.verb_lemma(word) for word in before if not _is_adverb(word)]
+    by_agent = after[-1:] == ["by"]
+    passive = is_participle(form) and (
+        auxiliaries[-1:] in (["be"], ["get"]) or (by_agent and form != verb) or (by_agent and verb in _DIRECTIONS)
+    )
+    after = [word for word in after if not _is_adverb(word)]
+    if passive:
+        after = after[:-1] if by_agent else [word for word in after if FUNCTION_WORDS.get(word) == "particle"]
+    return Action(verb, " ".join((verb, *after)), passive, negated, modality)
+
+
+def _is_adverb(word: str) -> bool:
+    kind = FUNCTION_WORDS.get(word)
+    return kind in ("adverb", "negation") or (not kind and word.endswith("ly") and not lexicon.uses(word, "verb"))
+
+
+def _main_verb(words: list[str]) -> int:
+    """Skip auxiliaries, adverbs and control verbs for as long as another verb follows."""
+    verbs = [
+        at
+        for at, word in enumerate(words)
+        if FUNCTION_WORDS.get(word, "auxiliary") == "auxiliary"
+        and not _is_adverb(word)
+        and word not in ("longer", "higher", "due", "able", "unable")
+    ]
+    for at, following in zip(verbs, verbs[1:], strict=False):
+        next_lemma = lexicon.verb_lemma(words[following])
+        governs = lexicon.verb_lemma(words[at]) in CONTROL and (
+            "to" in words[at:following] or words[following].endswith("ing")
+        )
+        helps = words[at] in FUNCTION_WORDS or (
+            lexicon.verb_lemma(words[at]) == "get" and next_lemma != words[following]
+        )
+        has_noun = any(FUNCTION_WORDS.get(word) == "determiner" for word in words[at:following] if word != "no")
+        if not ((governs or helps) and lexicon.uses(next_lemma, "verb")) or has_noun:
+            return at
+    return verbs[-1] if verbs else len(words) - 1

@@ -1,0 +1,75 @@
+"""Generalisation (Ding et al., 2014): nouns to WordNet lemmas and hypernyms, verbs to VerbNet classes."""
+
+import re
+from functools import lru_cache
+
+from kgevent.text import lexicon, wordlists
+from kgevent.text.lexicon import FUNCTION_WORDS
+
+_CHOSEN_CLASSES = wordlists.labels("senses", "verbs")
+_LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
+_COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
+_SCALES = wordlists.words("nouns", "scales")
+_SPELLINGS = wordlists.labels("nouns", "spellings")
+_WORD = re.compile(r"[%,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
+_PHRASE_ENDS = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")} | set(",;:(")
+
+
+def action_class(predicate: str, transitive: bool) -> str:
+    """A VerbNet class such as "get-13.5.1", or the bare verb if it has none."""
+    words = predicate.split()
+    for length in range(len(words), 0, -1):
+        phrase = " ".join(words[:length])
+        direct = transitive and (length == len(words) or FUNCTION_WORDS.get(words[-1]) == "particle")
+        found = (
+            _CHOSEN_CLASSES.get(phrase + "-+"[direct])
+            or _CHOSEN_CLASSES.get(phrase)
+            or lexicon.verbnet_class(phrase, direct)
+        )
+        if found:
+            return found
+    return words[0] if words else ""
+
+
+@lru_cache(lexicon.CACHED_WORDS)
+def noun_class(phrase: str, depth: int = 0) -> str:
+    """The lemma of a phrase's head noun or, `depth` steps above it, a WordNet synset. A name stays a name."""
+    words = _words_to_head(phrase)
+    if not words:
+        return ""
+    head = words[-1].lower()
+    if head[0].isdigit() or _SPELLINGS.get(head, head) in _SCALES:
+        return "amount"
+    lemma = lexicon.noun_lemma(_SPELLINGS.get(head, head))
+    opens_phrase = len(words) == 1 and (lemma != head or lemma in _COMMON_SUBJECTS or head in FUNCTION_WORDS)
+    if words[-1][0].isupper() and not opens_phrase:
+        return _name_class(words, depth)
+    sense = depth and lexicon.noun_sense(lemma)
+    return lexicon.hypernym(sense, depth) if sense else lemma
+
+
+def _words_to_head(phrase: str) -> list[str]:
+    """The words of a noun phrase from its last possessor to its head: "Norvale's [new plant] in Ohio"."""
+    words: list[str] = []
+    tokens = _WORD.findall(phrase)
+    for at, word in enumerate(tokens):
+        lower = word.lower()
+        if lower in _PHRASE_ENDS:
+            if words and not (lower == "of" and word != tokens[-1] and (words[-1] + tokens[at + 1][0]).istitle()):
+                break
+        elif lower in ("'s", "’s"):
+            words = words if at == len(tokens) - 1 else []
+        else:
+            words.append(word)
+    while len(words) > 1 and (words[-1][0].isdigit() or (words[-1].lower() in _LEGAL_FORMS and words[-1][0].isupper())):
+        words.pop()
+    return words
+
+
+def _name_class(words: list[str], depth: int) -> str:
+    start = len(words) - 1
+    while start and words[start - 1][0].isupper() and words[start - 1].lower() not in FUNCTION_WORDS:
+        start -= 1
+    name = " ".join(words[start:])
+    classes = depth and lexicon.named_instances().get(name)
+    return lexicon.hypernym(classes[0], depth - 1) if classes else name.lower()
