@@ -9,6 +9,8 @@ from pathlib import Path
 
 from kgevent.console import log, progress
 
+CONDA_CHANNEL = "conda-forge"
+
 
 def unpack_zip(url: str, folder: Path) -> None:
     import requests
@@ -21,11 +23,11 @@ def unpack_zip(url: str, folder: Path) -> None:
         zipfile.ZipFile(archive).extractall(folder)
 
 
-def unpack_conda_package(spec: str, folder: Path, channel: str = "conda-forge") -> None:
+def unpack_conda_package(spec: str, folder: Path) -> None:
     """Unpack the newest package that matches `spec`, checked against the channel's SHA-256."""
     # In a thread of its own, because a notebook's thread already runs an event loop.
     pool = ThreadPoolExecutor(1)
-    download = pool.submit(asyncio.run, _unpack_conda_package(spec, folder, channel))
+    download = pool.submit(asyncio.run, _unpack_conda_package(spec, folder))
     pool.shutdown(wait=False)
     with progress(f"{spec} (seconds)") as advance:  # rattler reports no byte counts
         while not download.done():
@@ -34,11 +36,13 @@ def unpack_conda_package(spec: str, folder: Path, channel: str = "conda-forge") 
     download.result()
 
 
-async def _unpack_conda_package(spec: str, folder: Path, channel: str) -> None:
+async def _unpack_conda_package(spec: str, folder: Path) -> None:
     from rattler import Client, Gateway
     from rattler.package_streaming import download_and_extract
 
-    found = await Gateway(cache_dir=folder / "index").query([channel], ["noarch"], [spec], recursive=False)
+    found = await Gateway(cache_dir=folder / "index").query([CONDA_CHANNEL], ["noarch"], [spec], recursive=False)
     record = max((record for records in found for record in records), key=lambda record: record.version)
-    log.info(f"Fetching {spec} from {channel} ({(record.size or 0) / 1e6:.0f} MB).")
-    await download_and_extract(Client(), record.url, folder / "package", record.sha256)
+    log.info(f"Fetching {spec} from {CONDA_CHANNEL} ({(record.size or 0) / 1e6:.0f} MB).")
+    sha256, _ = await download_and_extract(Client(), record.url, folder / "package", record.sha256)
+    if sha256 != record.sha256:  # rattler returns the hash, and does not compare it
+        raise OSError(f"{record.file_name} does not match its SHA-256")

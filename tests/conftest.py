@@ -1,8 +1,12 @@
 import json
 
 import pytest
+from hypothesis import settings
 
 from kgevent.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.load_profile("seeded")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Raw records from each format of news file."""
 
+import reprlib
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
@@ -96,7 +97,7 @@ def _json_file(path: Path, has_text: HasText) -> Iterator[Row]:
 
 
 def _row(number: int, item: Any) -> Row:
-    return (number, item) if isinstance(item, dict) else BadRow(number, "not a JSON object", str(item))
+    return (number, item) if isinstance(item, dict) else BadRow(number, "not a JSON object", reprlib.repr(item))
 
 
 def _unwrap(value: Any, has_text: HasText, depth: int = 0) -> list[Any]:
@@ -106,9 +107,11 @@ def _unwrap(value: Any, has_text: HasText, depth: int = 0) -> list[Any]:
     if isinstance(value, list):
         inner = [_unwrap(item, has_text, depth + 1) for item in value]
         return [found for item, records in zip(value, inner, strict=True) for found in records or [item]] * any(inner)
-    texts = [key for key, item in value.items() if not isinstance(item, dict | list)]
-    if has_text(texts):
-        return [value]
+    if has_text(key for key, item in value.items() if not isinstance(item, dict | list)):
+        # A feed has a title of its own, beside its items.
+        return _unwrap(value.get("items") or value.get("articles") or value.get("entries"), has_text, depth + 1) or [
+            value
+        ]
     if has_text(value) and all(isinstance(column, dict) for column in value.values()):
         return [{name: column.get(row) for name, column in value.items()} for row in next(iter(value.values()))]
     return list(chain.from_iterable(_unwrap(item, has_text, depth + 1) for item in value.values()))

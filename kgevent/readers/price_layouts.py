@@ -56,7 +56,9 @@ def read_cells(path: Path) -> pd.DataFrame:
                 pyarrow.csv.ReadOptions(
                     column_names=positions, skip_rows=header.line + len(levels) - 1, use_threads=False
                 ),
-                pyarrow.csv.ParseOptions(delimiter=header.separator, newlines_in_values=True, invalid_row_handler=ragged),
+                pyarrow.csv.ParseOptions(
+                    delimiter=header.separator, newlines_in_values=True, invalid_row_handler=ragged
+                ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(positions, pa.string())),
             )
     except pa.ArrowInvalid as error:
@@ -80,11 +82,15 @@ def split_by_layout(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
         return
     by_ticker: dict[str, dict[str, pd.Series]] = {}
     for position, name in enumerate(names):
-        if position != date and name and not name.startswith("Unnamed"):
+        if position != date and name and not name.startswith("Unnamed") and _has_digits(cells.iloc[:, position]):
             ticker, field = _ticker_and_field(name)
             by_ticker.setdefault(ticker, {})[field] = cells.iloc[:, position]
     for ticker, fields in by_ticker.items():
         yield pd.DataFrame({"date": cells.iloc[:, date], "ticker": ticker, **fields})
+
+
+def _has_digits(column: pd.Series) -> bool:
+    return column.dtype.kind in "fi" or bool(column.astype("string").str.contains(r"\d").any())
 
 
 def _ticker_and_field(name: str) -> tuple[str, str]:

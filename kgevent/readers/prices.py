@@ -109,10 +109,12 @@ def _read_dates(column: pd.Series, name: object) -> np.ndarray:
 
 def _read_tickers(table: pd.DataFrame, name: object) -> pd.Series:
     codes, values = pd.factorize(table["ticker"].astype("string").fillna(""))
-    tickers = pd.Series([clean_ticker(value) for value in values]).take(codes).set_axis(table.index)
-    if (unnamed := tickers == "").any():
-        raise KgeventError(f"{name}: the row dated {table['date'][unnamed].iloc[0]} has no ticker. Fill it in.")
-    return tickers
+    tickers = [clean_ticker(value) for value in values]
+    for code, ticker in enumerate(tickers):
+        if not (ticker and ticker.isprintable()):
+            day = table["date"][codes == code].iloc[0]
+            raise KgeventError(f"{name}: the row dated {day} has {ticker!r} for a ticker. Write the symbol alone.")
+    return pd.Series(tickers).take(codes).set_axis(table.index)
 
 
 def _with_both_closes(prices: pd.DataFrame, name: object) -> pd.DataFrame:
