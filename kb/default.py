@@ -1,0 +1,127 @@
+"""The graph for users who bring none: listed companies from pytickersymbols, and WordNet's named things."""
+
+import re
+from collections import Counter
+from importlib.metadata import version
+from typing import Any
+
+from kgevent import resources
+from kgevent.kb import vocabulary
+from kgevent.kb.builder import GraphBuilder
+from kgevent.kb.graph import Entity, Graph
+from kgevent.kb.names import core_key, data_rows
+
+_VERSION = 1
+_US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
+_US_LISTING = re.compile(r"\b(?:NYSE|Nasdaq)(?: American)? ?: ([A-Z]{1,5}(?:\.[A-Z])?)\b")
+# WordNet roots and the types under them. The first that fits wins, and things under none are left out.
+_ROOTS = {"imaginary_being.n.01": "", "spiritual_being.n.01": "", "country.n.02": "country", "state.n.04": "country",
+          "person.n.01": "person", "location.n.01": "place", "land.n.04": "place", "body_of_water.n.01": "place",
+          "organization.n.01": "organization", "assembly.n.04": "organization"}  # fmt: skip
+
+
+def default_name() -> str:
+    return f"default-graph-{_VERSION}-{version('pytickersymbols')}"
+
+
+def default_graph() -> Graph:
+    """Built on first use, and then read from the cache."""
+    return Graph.load(resources.cached(default_name(), lambda folder: _build().save(folder)))
+
+
+def _build() -> Graph:
+    builder = GraphBuilder()
+    _add_companies(builder, _add_wordnet(builder))
+    return builder.build()
+
+
+def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
+    """Returns the ids of places by name."""
+    resources.nltk_corpus("wordnet")
+    from nltk.corpus import wordnet
+
+    places: dict[str, str] = {}
+    named = {synset: type for synset in wordnet.all_synsets("n") if (type := _named_type(synset))}
+    demonyms: dict[Any, list[str]] = {}
+    for lemma in (lemma for synset in wordnet.all_synsets("a") for lemma in synset.lemmas() if lemma.name().istitle()):
+        for place in lemma.pertainyms()[:1]:
+            demonyms.setdefault(place.synset(), []).append(lemma.name())
+    for synset, type in named.items():
+        id, names = f"WORDNET:{synset.name()}", [name for name in synset.lemma_names() if name[0].isupper()]
+        if type == "person":  # a surname alone is more often somebody else's
+            names = [name for name in names if "_" in name]
+        else:  # a shared name goes to its commonest bearer
+            names = [name for name in names if _first_bearer(wordnet.synsets(name, "n"), name, named) == synset]
+        if not names:
+            continue
+        names = [name.replace("_", " ") for name in names + demonyms.get(synset, []) * (type != "person")]
+        builder.entity(Entity(id, names[0], names[1:], type, (), synset.definition()))
+        places.update(dict.fromkeys(names if type in vocabulary.PLACE_TYPES else (), id))
+        for category in synset.instance_hypernyms() or synset.hypernyms():
+            builder.fact(
+                id, vocabulary.INSTANCE_OF, builder.named("class", category.lemma_names()[0].replace("_", " "))
+            )
+        for whole in synset.part_holonyms() + synset.member_holonyms():
+            if whole in named:
+                builder.fact(
+                    id, "P463" if named[whole] == "organization" else vocabulary.PART_OF, f"WORDNET:{whole.name()}"
+                )
+    return places
+
+
+def _named_type(synset: Any) -> str:
+    """WordNet files most organisations as kinds, not as instances."""
+    is_instance = bool(synset.instance_hypernyms())
+    if not is_instance and (synset.lexname() != "noun.group" or synset.hyponyms() or synset.instance_hyponyms()):
+        return ""
+    if not any(name[0].isupper() for name in synset.lemma_names()):
+        return ""
+    above = {ancestor.name() for path in synset.hypernym_paths() for ancestor in path}
+    return next((type for root, type in _ROOTS.items() if root in above), "")
+
+
+def _first_bearer(senses: list[Any], name: str, named: dict[Any, str]) -> Any:
+    bearers = [sense for sense in senses if sense in named and name in sense.lemma_names()]
+    return min(bearers, key=lambda sense: named[sense] != "country", default=None)
+
+
+def _add_companies(builder: GraphBuilder, places: dict[str, str]) -> None:
+    from pytickersymbols.indices_data import INDICES
+
+    listed = [(index, company) for index, content in INDICES.items() for company in content["companies"]]
+    # The lists come from Wikipedia's boxes, where several industries often run together. Real ones recur.
+    uses = Counter(name.lower() for _, company in listed for name in company.get("industries", ()))
+    everyday = {ticker: (names.split("|"), former) for ticker, names, *former in data_rows("everyday_names.tsv")}
+    ids: dict[str, str] = {}
+    for index, company in sorted(listed, key=lambda entry: entry[0] not in _US_INDEXES):
+        tickers, name = _tickers(company, index in _US_INDEXES), re.sub(r" \(.*\)", "", company["name"])
+        key = company.get("metadata", {}).get("wikipedia_url") or core_key(name)
+        id = (
+            ids.get(tickers[0] if tickers else key)
+            or ids.get(key)
+            or (f"TICKER:{tickers[0]}" if tickers else f"COMPANY:{core_key(name)}")
+        )
+        ids.update(dict.fromkeys([key, *tickers], id))
+        aliases, former = next((everyday[ticker] for ticker in tickers if ticker in everyday), ([], []))
+        builder.entity(Entity(id, name, aliases, "company", tickers + former))
+        builder.fact(
+            id,
+            vocabulary.PART_OF,
+            builder.named("index", index.replace("_", " ").replace("DOW JONES", "Dow Jones Industrial Average")),
+        )
+        for industry in company.get("industries", ()):
+            if uses[industry.lower()] >= 3:
+                builder.fact(id, vocabulary.INDUSTRY, builder.named("industry", industry))
+        home = (company.get("country") or "").rpartition(", ")[2]  # a state, for American companies
+        country = builder.described(places.get(home, ""))
+        is_abroad = country and country.type == "country" and home != "Georgia"
+        if home and (is_abroad or index in _US_INDEXES):
+            builder.fact(id, vocabulary.COUNTRY, places[home if is_abroad else "United States"])
+
+
+def _tickers(company: dict[str, Any], is_american: bool) -> list[str]:
+    """American listings first. Another exchange's symbol counts only with its suffix, since bare ones collide."""
+    symbol = company.get("symbol") or ""
+    american = [symbol] * is_american + _US_LISTING.findall(company.get("metadata", {}).get("traded_as") or "")
+    foreign = [symbol] if not is_american and symbol.count(".") == 1 else []
+    return list(dict.fromkeys([*(ticker.replace(".", "-") for ticker in american if ticker), *foreign]))

@@ -1,0 +1,64 @@
+"""Names as keys that ignore case, accents, spacing and punctuation, and the short forms of a company's name."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b))[^\W_]+)*|[&+]")
+_ASIDE = re.compile(r"\s*\([^()]*\)")
+_SHARE_CLASS = re.compile(
+    r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares|american depositary).*", re.I
+)
+
+
+def data_rows(name: str) -> list[list[str]]:
+    """The rows of a tab-separated file in kb/data."""
+    lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
+    return [line.split("\t") for line in lines if line and not line.startswith("#")]
+
+
+@cache
+def word_list(name: str) -> frozenset[str]:
+    """One of the lists in kb/data/words.tsv."""
+    return frozenset(word for label, words in data_rows("words.tsv") if label == name for word in words.split())
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return dict(pair.split("=") for pair in word_list("spelling"))
+
+
+@lru_cache(maxsize=200_000)
+def token_key(token: str) -> str:
+    letters = unicodedata.normalize("NFKD", token.casefold().replace("&", "and").replace("+", "plus"))
+    key = "".join(filter(str.isalnum, letters))
+    return _spellings().get(key, key)
+
+
+def words_of(name: str) -> list[str]:
+    return list(map(token_key, TOKEN.findall(name)))
+
+
+def without_endings(words: Sequence[str], endings: frozenset[str]) -> Sequence[str]:
+    end = len(words)
+    while end > 1 and words[end - 1] in endings:
+        end -= 1
+    return words[:end]
+
+
+def plain_words(name: str) -> list[str]:
+    """The words of a name, less a leading article, an aside in brackets and a share class."""
+    words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
+    return words[1:] if len(words) > 1 and words[0] == "the" else words
+
+
+def core_key(name: str) -> str:
+    """Equal for "Norvale", "NORVALE's" and "The Norvale Corp."."""
+    return "".join(without_endings(plain_words(re.sub(r"['’][sS]$", "", name)), word_list("legal")))
+
+
+def ticker_key(ticker: str) -> str:
+    """Equal for BRK.A, brk-a and $BRK/A."""
+    return ticker.upper().lstrip("$").replace(".", "-").replace("/", "-")

@@ -1,0 +1,118 @@
+"""Train TransE on a graph, and score it by filtered ranking."""
+
+import logging
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from kgevent.console import progress
+from kgevent.errors import KgeventError
+from kgevent.kb.graph import Graph
+from kgevent.kb.vectors import EntityVectors
+
+if TYPE_CHECKING:
+    from kgevent.kb.transe_model import TransE
+
+_MIN_STEPS = 200  # a graph that fits in a few batches needs more passes
+_SCORES_AT_ONCE = 1 << 23
+
+
+@dataclass(frozen=True)
+class TransESettings:
+    """`epochs` are passes over the facts and their reciprocals. By default: 12, or more on a very small graph."""
+
+    dim: int = 100
+    epochs: int | None = None
+    batch_size: int = 1024
+    negatives: int = 256  # random entities that a whole batch shares
+    learning_rate: float = 0.1
+    seed: int = 0
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        for name in ("dim", "epochs", "batch_size", "negatives", "learning_rate"):
+            if (value := getattr(self, name)) is not None and not 0 < value < float("inf"):
+                raise KgeventError(f"--{name.replace('_', '-')} must be above 0, not {value}.")
+        if not 0 <= self.seed < 2**32:
+            raise KgeventError(f"--seed must be between 0 and {2**32 - 1}, not {self.seed}.")
+
+
+def fit_transe(graph: Graph | Iterable[Sequence[str]], settings: TransESettings | None = None) -> EntityVectors:
+    """Vectors for a graph, or for (head, relation, tail) tuples, in the order of `graph.entities`.
+
+    An entity that is in no fact keeps its small random start.
+    """
+    graph, settings = graph if isinstance(graph, Graph) else Graph.of(facts=graph), settings or TransESettings()
+    if len(graph.triples):
+        model = _trained(graph.triples, len(graph.entities), len(graph.relations), settings)
+        tables = (model.entity_representations[0], model.relation_representations[0])
+        entities, relations = (table.weight.detach().cpu().numpy() for table in tables)
+    else:
+        entities = np.random.default_rng(settings.seed).normal(0, 0.03, (len(graph.entities), settings.dim))
+        relations = np.zeros((len(graph.relations), settings.dim))
+    relations = relations[: len(graph.relations)]
+    return EntityVectors(graph.entities, entities.astype(np.float32), graph.relations, relations.astype(np.float32))
+
+
+def evaluate_transe(splits: dict[str, list[tuple[str, ...]]], split: str, settings: TransESettings) -> dict[str, float]:
+    """Train on `splits["train"]`, then rank each head and tail of `split` among all entities, less other true answers.
+
+    A triple with an entity that training never saw is ranked too, so it counts against the score.
+    """
+    import torch
+    from pykeen.evaluation import RankBasedEvaluator
+
+    graph = Graph.of(facts=(triple for triples in splits.values() for triple in triples))
+    bounds = np.cumsum([len(triples) for triples in splits.values()])
+    parts = dict(zip(splits, np.split(graph.triples, bounds[:-1]), strict=True))
+    model = _trained(parts["train"], len(graph.entities), len(graph.relations), settings)
+    with _contained():
+        results = RankBasedEvaluator().evaluate(
+            model,
+            torch.from_numpy(parts[split]),
+            batch_size=max(1, min(128, _SCORES_AT_ONCE // len(graph.entities))),
+            additional_filter_triples=[torch.from_numpy(graph.triples)],
+            use_tqdm=False,
+        )
+    names = {"mrr": "inverse_harmonic_mean_rank", **{f"hits_at_{k}": f"hits_at_{k}" for k in (1, 3, 10)}}
+    return {name: round(float(results.get_metric(f"both.realistic.{key}")), 4) for name, key in names.items()}
+
+
+def _trained(triples: np.ndarray, entities: int, relations: int, settings: TransESettings) -> "TransE":
+    import torch
+    from pykeen.triples import CoreTriplesFactory
+
+    from kgevent.device import pick_device
+    from kgevent.kb.transe_model import Batches, SharedNegativesLoop, TransE
+
+    device = pick_device(settings.device)
+    both_ways = np.concatenate([triples, triples[:, ::-1] + [0, relations, 0]])
+    passes = settings.epochs or max(12, _MIN_STEPS // -(-len(both_ways) // settings.batch_size))
+    with _contained():
+        facts = CoreTriplesFactory(torch.from_numpy(both_ways), num_entities=entities, num_relations=2 * relations)
+        model = TransE(facts, settings.dim, settings.seed).to(device)
+        batches = Batches(facts, settings.batch_size, settings.negatives, passes)
+        with progress("TransE", len(batches)) as advance:
+            SharedNegativesLoop(model, batches, settings.learning_rate, advance).run()
+    return model
+
+
+@contextmanager
+def _contained() -> Iterator[None]:
+    """PyKEEN logs at INFO and seeds the global generators. Leave the caller's as they were."""
+    import torch
+
+    logger = logging.getLogger("pykeen")
+    level, python_state, numpy_state = logger.level, random.getstate(), np.random.get_state()
+    logger.setLevel(logging.ERROR)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            yield
+    finally:
+        logger.setLevel(level)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)

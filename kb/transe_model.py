@@ -1,0 +1,127 @@
+"""TransE (Bordes et al. 2013) as a PyKEEN model: score(h, r, t) = -||h + r - t||.
+
+Only the rows that a batch touches are read and updated, so a step's cost doesn't depend on the number of entities.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+from pykeen.losses import CrossEntropyLoss
+from pykeen.models import ERModel
+from pykeen.nn.modules import TransEInteraction
+from pykeen.nn.representation import Representation
+from pykeen.training import SLCWATrainingLoop
+from pykeen.triples import CoreTriplesFactory
+from torch import Tensor
+
+INITIAL_SCALE = 0.03
+
+
+class SparseTable(Representation):
+    """An embedding table with sparse gradients. PyKEEN looks each row up once a batch."""
+
+    def __init__(self, max_id: int, shape: int, dropout: float | None = None) -> None:
+        super().__init__(max_id=max_id, shape=shape, dropout=dropout, unique=False)
+        self.weight = torch.nn.Parameter(torch.empty(max_id, shape))
+
+    def reset_parameters(self) -> None:
+        torch.nn.init.normal_(self.weight, std=INITIAL_SCALE)
+
+    def _plain_forward(self, indices: Tensor | None = None) -> Tensor:
+        return self.weight if indices is None else torch.nn.functional.embedding(indices, self.weight, sparse=True)
+
+
+class RowAdagrad(torch.optim.Optimizer):
+    """Adagrad with one accumulator a row, for sparse gradients whose rows are distinct."""
+
+    def __init__(self, params: Any, lr: float) -> None:
+        super().__init__(params, {"lr": lr})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            for table in group["params"]:
+                if table not in self.state:
+                    self.state[table] = {"squares": table.new_zeros(len(table))}
+                rows, gradient = table.grad._indices()[0], table.grad._values()
+                squares = self.state[table]["squares"].index_add_(0, rows, gradient.square().mean(1))
+                table.index_add_(0, rows, gradient * (-group["lr"] / (squares[rows].sqrt() + 1e-9))[:, None])
+
+
+def _distances(queries: Tensor, candidates: Tensor) -> Tensor:
+    """(queries, candidates) Euclidean distances, by one matrix product."""
+    squares = torch.addmm(candidates.square().sum(1), queries, candidates.T, alpha=-2)
+    return (squares + queries.square().sum(1, keepdim=True)).clamp_min(1e-6).sqrt()
+
+
+class TransE(ERModel):
+    """Relation r + `forward_relations` is the reciprocal of r: heads are predicted as the tails of reciprocals."""
+
+    def __init__(self, facts: CoreTriplesFactory, dim: int, seed: int) -> None:
+        super().__init__(
+            triples_factory=facts,
+            interaction=TransEInteraction(p=2),
+            entity_representations=SparseTable(facts.num_entities, dim),
+            relation_representations=SparseTable(facts.num_relations, dim),
+            loss=CrossEntropyLoss(reduction="sum"),
+            random_seed=seed,
+        )
+        self.forward_relations = facts.num_relations // 2
+
+    def score_batch(self, triples: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor]:
+        """Scores of (batch, 3) triples, as (batch, 1), and with each of `negatives` as the tail, as (batch, negatives)."""
+        entities = _looked_up(self.entity_representations[0], torch.cat([triples[:, 0], triples[:, 2], negatives]))
+        heads, tails, others = entities.split([len(triples), len(triples), len(negatives)])
+        relations = _looked_up(self.relation_representations[0], triples[:, 1])
+        return self.interaction.score_hrt(h=heads, r=relations, t=tails), -_distances(heads + relations, others)
+
+    def score_t(self, hr_batch: Tensor, *, tails: Tensor | None = None, **_: Any) -> Tensor:
+        entities, relations = self.entity_representations[0], self.relation_representations[0]
+        return -_distances(entities(hr_batch[:, 0]) + relations(hr_batch[:, 1]), entities(tails))
+
+    def score_h(self, rt_batch: Tensor, *, heads: Tensor | None = None, **_: Any) -> Tensor:
+        return self.score_t(torch.stack([rt_batch[:, 1], rt_batch[:, 0] + self.forward_relations], 1), tails=heads)
+
+
+def _looked_up(table: Representation, indices: Tensor) -> Tensor:
+    rows, places = indices.unique(return_inverse=True)
+    return table(rows).index_select(0, places)
+
+
+class Batches:
+    """Shuffled passes over the triples, each batch with one set of random entities as its negatives."""
+
+    def __init__(self, facts: CoreTriplesFactory, size: int, negatives: int, passes: int) -> None:
+        self.facts, self.size, self.negatives, self.passes = facts, size, negatives, passes
+
+    def __len__(self) -> int:
+        return self.passes * -(-self.facts.num_triples // self.size)
+
+    def __iter__(self) -> Iterator[dict[str, Tensor]]:
+        for _ in range(self.passes):
+            for rows in torch.randperm(self.facts.num_triples).split(self.size):
+                negatives = torch.randint(self.facts.num_entities, (self.negatives,))
+                yield {"positives": self.facts.mapped_triples[rows], "negatives": negatives}
+
+
+class SharedNegativesLoop(SLCWATrainingLoop):
+    """All passes make one PyKEEN epoch, because PyKEEN runs the garbage collector after each of its own."""
+
+    def __init__(self, model: TransE, batches: Batches, learning_rate: float, advance: Callable[[int], None]) -> None:
+        optimizer = RowAdagrad(model.get_grad_params(), learning_rate)
+        super().__init__(
+            model=model, triples_factory=batches.facts, optimizer=optimizer, automatic_memory_optimization=False
+        )
+        self.batches, self.advance = batches, advance
+
+    def run(self) -> None:
+        self.train(self.batches.facts, num_epochs=1, batch_size=self.batches.size, use_tqdm=False)
+
+    def _create_training_data_loader(self, *_: Any, **__: Any) -> Any:
+        return self.batches
+
+    def _process_batch(self, batch: Any, *_: Any, **__: Any) -> Tensor:
+        self.advance(1)
+        scores = self.model.score_batch(batch["positives"].to(self.device), batch["negatives"].to(self.device))
+        return self.loss.process_slcwa_scores(*scores)

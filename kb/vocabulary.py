@@ -1,0 +1,56 @@
+"""The relations that kgevent knows by name, and the ones that actions state."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from kgevent.kb.names import data_rows
+
+INSTANCE_OF, INDUSTRY, SECTOR, COUNTRY, PART_OF = "P31", "P452", "sector", "P17", "P361"
+GROUP_TYPES = frozenset({"class", "industry", "sector"})  # these describe entities, and name none
+PLACE_TYPES = frozenset({"country", "place"})
+
+
+class Stated(NamedTuple):
+    relation: str
+    reverse: bool  # the event's object is the fact's head
+
+
+def readable(identifier: str) -> str:
+    """The words in an IRI's last part, or in a name such as `foundedBy`."""
+    last = re.split(r"[/#]", identifier.rstrip("/#"))[-1]
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", last).replace("_", " ")
+
+
+@cache
+def relation_labels() -> dict[str, str]:
+    return {row[0]: row[1] for row in data_rows("relations.tsv")}
+
+
+def known_relations(relations: dict[str, str]) -> dict[str, str]:
+    """A graph's relation id -> the id in relations.tsv that it means, where there is one."""
+    by_name = {
+        name: id
+        for id, label, _, _, others in data_rows("relations.tsv")
+        for name in (label, *others.split(","))
+        if name
+    }
+    found = {id: id if id in relation_labels() else by_name.get(label.lower()) for id, label in relations.items()}
+    return {id: known for id, known in found.items() if known}
+
+
+def stated_relations(relations: dict[str, str]) -> dict[str, Stated]:
+    """Predicate -> the relation that it states, by the graph's own id where the graph has that relation."""
+    own = {known: id for id, known in known_relations(relations).items() if known not in relations}
+    stated = {
+        predicate: Stated(own.get(id, id), reverse)
+        for id, _, *predicates, _ in data_rows("relations.tsv")
+        for reverse, listed in zip((False, True), predicates, strict=True)
+        for predicate in filter(None, listed.split(","))
+    }
+    for id, label in relations.items():  # a relation that is itself a verb: "licenses", "competes with"
+        verb, *rest = label.lower().split() or [""]
+        for lemma in (verb, verb.removesuffix("s"), verb.removesuffix("es")):
+            if id not in relation_labels():
+                stated.setdefault(" ".join([lemma, *rest]), Stated(id, False))
+    return stated
