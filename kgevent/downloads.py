@@ -1,11 +1,14 @@
 """The two ways that a language resource arrives: a zip from its makers, or a conda-forge package."""
 
 import asyncio
-import tempfile
-import time
+import hashlib
+import os
+import tarfile
 import zipfile
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 from kgevent.console import log, progress
 
@@ -13,36 +16,61 @@ CONDA_CHANNEL = "conda-forge"
 
 
 def unpack_zip(url: str, folder: Path) -> None:
+    with zipfile.ZipFile(_download(url, folder)) as archive:
+        archive.extractall(folder)
+
+
+def unpack_conda_package(spec: str, folder: Path, wanted: Collection[str]) -> None:
+    """Unpack the newest package that matches `spec`, or at least its folders that are named in `wanted`."""
+    from rattler.package_streaming import extract
+
+    with ThreadPoolExecutor(1) as pool:  # a notebook's own thread already runs an event loop
+        record = pool.submit(asyncio.run, _newest(spec, folder / "index")).result()
+    log.info(f"Fetching {record.file_name} from {CONDA_CHANNEL} ({(record.size or 0) / 1e6:.0f} MB).")
+    package = _download(record.url, folder)
+    with package.open("rb") as stream:  # rattler's own download reports the hash without comparing it
+        if hashlib.file_digest(stream, "sha256").digest() != record.sha256:
+            raise OSError(f"{record.file_name} does not match its SHA-256")
+    if package.suffix == ".conda":
+        extract(package, folder / "package")
+    else:
+        _unpack_from_tar_bz2(package, folder / "package", wanted)
+
+
+async def _newest(spec: str, cache: Path) -> Any:
+    from rattler import Gateway
+
+    found = await Gateway(cache_dir=cache).query([CONDA_CHANNEL], ["noarch"], [spec], recursive=False)
+    return max((record for records in found for record in records), key=lambda record: record.version)
+
+
+def _download(url: str, folder: Path) -> Path:
     import requests
 
-    with requests.get(url, stream=True, timeout=(5, 60)) as response, tempfile.TemporaryFile() as archive:
+    folder.mkdir(parents=True, exist_ok=True)
+    target = folder / url.rpartition("/")[2]
+    with requests.get(url, stream=True, timeout=(5, 120)) as response:
         response.raise_for_status()
-        with progress(url.rpartition("/")[2], int(response.headers.get("Content-Length", 0)) or None) as advance:
-            for chunk in response.iter_content(1 << 16):
-                advance(archive.write(chunk))
-        zipfile.ZipFile(archive).extractall(folder)
+        size = int(response.headers.get("Content-Length", 0)) or None
+        with target.open("wb") as stream, progress(f"Downloading {target.name}", size) as advance:
+            for chunk in response.iter_content(1 << 18):
+                advance(stream.write(chunk))
+    return target
 
 
-def unpack_conda_package(spec: str, folder: Path) -> None:
-    """Unpack the newest package that matches `spec`, checked against the channel's SHA-256."""
-    # In a thread of its own, because a notebook's thread already runs an event loop.
-    pool = ThreadPoolExecutor(1)
-    download = pool.submit(asyncio.run, _unpack_conda_package(spec, folder))
-    pool.shutdown(wait=False)
-    with progress(f"{spec} (seconds)") as advance:  # rattler reports no byte counts
-        while not download.done():
-            time.sleep(1)
-            advance(1)
-    download.result()
+def _unpack_from_tar_bz2(package: Path, folder: Path, wanted: Collection[str]) -> None:
+    """nltk_data is gigabytes of bzip2 around the two corpora that we use: decode in parallel, and write only those."""
+    import indexed_bzip2
 
-
-async def _unpack_conda_package(spec: str, folder: Path) -> None:
-    from rattler import Client, Gateway
-    from rattler.package_streaming import download_and_extract
-
-    found = await Gateway(cache_dir=folder / "index").query([CONDA_CHANNEL], ["noarch"], [spec], recursive=False)
-    record = max((record for records in found for record in records), key=lambda record: record.version)
-    log.info(f"Fetching {spec} from {CONDA_CHANNEL} ({(record.size or 0) / 1e6:.0f} MB).")
-    sha256, _ = await download_and_extract(Client(), record.url, folder / "package", record.sha256)
-    if sha256 != record.sha256:  # rattler returns the hash, and does not compare it
-        raise OSError(f"{record.file_name} does not match its SHA-256")
+    with (
+        indexed_bzip2.open(str(package), parallelization=os.cpu_count() or 1) as stream,
+        tarfile.open(fileobj=stream, mode="r|", bufsize=1 << 16) as archive,
+        progress(f"Unpacking {package.name}", package.stat().st_size) as advance,
+    ):
+        done = 0
+        for member in archive:
+            if member.isfile() and any(f"/{name}/" in member.name for name in wanted):
+                archive.extract(member, folder, filter="data")
+            position = stream.tell_compressed() // 8  # it counts bits
+            advance(position - done)
+            done = position

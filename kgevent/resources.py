@@ -1,7 +1,7 @@
 """Language resources: found where the user has them, else downloaded once into the cache."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.util import find_spec
@@ -61,7 +61,7 @@ def spacy_model(name: str = "en_core_web_sm") -> Path:
 
     def download(target: Path) -> None:
         urls = [SPACY_URL.format(name, SPACY_MODEL_VERSION)]
-        with _downloaded(name, urls, f"spacy-model-{name} =={SPACY_MODEL_VERSION}") as unpacked:
+        with _downloaded(name, urls, f"spacy-model-{name} =={SPACY_MODEL_VERSION}", [name]) as unpacked:
             next(unpacked.glob(f"**/{name}-{SPACY_MODEL_VERSION}/config.cfg")).parent.rename(target)
 
     return cached(name, download)
@@ -83,7 +83,7 @@ def nltk_corpus(name: str) -> Any:
 
     def download(target: Path) -> None:
         urls = [NLTK_URL.format(corpus) for corpus in NLTK_CORPORA]
-        with _downloaded("WordNet and VerbNet", urls, "nltk_data") as unpacked:
+        with _downloaded("WordNet and VerbNet", urls, "nltk_data", NLTK_CORPORA) as unpacked:
             (target / "corpora").mkdir(parents=True)
             for corpus in NLTK_CORPORA:
                 found = [*unpacked.glob(corpus), *unpacked.glob(f"package/**/corpora/{corpus}")]
@@ -94,7 +94,7 @@ def nltk_corpus(name: str) -> Any:
 
 
 @contextmanager
-def _downloaded(what: str, urls: list[str], conda_spec: str) -> Iterator[Path]:
+def _downloaded(what: str, urls: list[str], conda_spec: str, wanted: Collection[str]) -> Iterator[Path]:
     """Yield a scratch folder with the makers' zips unpacked or, failing that, conda-forge's copy."""
     scratch = cache_folder() / f".download-{conda_spec.split()[0]}"
     files.remove(scratch)  # left by an interrupted download
@@ -106,7 +106,7 @@ def _downloaded(what: str, urls: list[str], conda_spec: str) -> Iterator[Path]:
         except Exception as makers_error:
             files.remove(scratch)
             try:
-                downloads.unpack_conda_package(conda_spec, scratch)
+                downloads.unpack_conda_package(conda_spec, scratch, wanted)
             except Exception as error:
                 raise KgeventError(
                     f"Could not download {what} from its makers ({type(makers_error).__name__}) or from conda-forge "
