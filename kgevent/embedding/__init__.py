@@ -1,1 +1,1 @@
-"""Event vectors."""
+"""Event vectors: word tables, networks, their training, and the encoder that joins them."""

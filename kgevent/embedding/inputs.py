@@ -1,0 +1,73 @@
+"""Events, tuples and stored shards, reduced to the columns that an encoder reads."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgevent.errors import KgeventError
+from kgevent.records import EVENT_SCHEMA, Event
+from kgevent.text.triples import event_from_triple
+
+# Never the surface action, the voice or the date: so every wording of one fact gets the same vector.
+SLOTS = ("actor", "predicate", "object")
+COLUMNS = (*SLOTS, "negated", "modality", "direction")
+_SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in COLUMNS])
+_TRIPLE = ("actor", "action", "object")
+
+Events = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] | pa.Table
+
+
+def as_table(events: Events) -> pa.Table:
+    """`COLUMNS` of Events, of (actor, action, object) tuples, or of the rows of a table or DataFrame."""
+    if hasattr(events, "to_dict"):
+        events = events.to_dict("records")
+    if isinstance(events, pa.Table):
+        if set(COLUMNS) <= set(events.column_names):
+            return events.select(COLUMNS).cast(_SCHEMA)
+        events = events.to_pylist()
+    if isinstance(events, Event | Mapping | str) or not isinstance(events, Iterable):
+        raise KgeventError(f"Give a list of events or of (actor, action, object) tuples, not {events!r:.80}.")
+    rows = map(attrgetter(*COLUMNS), (_as_event(item, number) for number, item in enumerate(events)))
+    try:
+        return pa.table(list(zip(*rows, strict=True)) or [[]] * len(COLUMNS), schema=_SCHEMA)
+    except (UnicodeError, pa.ArrowException) as error:
+        raise KgeventError(f"An event holds something that is not valid text ({error}).") from error
+
+
+def _as_event(item: Any, number: int) -> Event:
+    if type(item) is not tuple:
+        if isinstance(item, Event):
+            if item.predicate or not item.action:
+                return item
+            item = (item.actor, item.action, item.object)  # made by hand, so not yet lemmatised
+        elif isinstance(item, Mapping) and all(name in item for name in COLUMNS):
+            return Event(**{name: _text(item[name]) if name in SLOTS else item[name] for name in COLUMNS})
+        elif isinstance(item, Mapping):
+            item = [item.get(name) for name in _TRIPLE] if "action" in item else list(item.values())
+    try:
+        actor, action, object = () if isinstance(item, str) else item
+        return event_from_triple(_text(actor), _text(action), _text(object))
+    except (TypeError, ValueError):
+        raise KgeventError(
+            f"Item {number} is {item!r:.80}, not an event or an (actor, action, object) of texts. "
+            "For a headline, encode kgevent.extract([headline])."
+        ) from None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if value is None or str(value) in ("nan", "<NA>"):  # how pandas reads an empty cell
+        return ""
+    raise TypeError
+
+
+def marks_of(events: pa.Table) -> np.ndarray:
+    """float32 (n, 5), 0 or 1: negated, planned, possible, up, down."""
+    modality, direction = events["modality"], events["direction"].to_numpy()
+    flags = (events["negated"], pc.equal(modality, "planned"), pc.equal(modality, "possible"))
+    return np.stack([*(flag.to_numpy() for flag in flags), direction > 0, direction < 0], axis=1).astype(np.float32)

@@ -1,0 +1,102 @@
+"""Events as rows of an encoder's tables: word rows for most methods, hashed features for `discrete`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import torch
+from scipy.sparse import csr_array, vstack
+
+from kgevent.embedding.inputs import COLUMNS, marks_of
+from kgevent.embedding.links import GraphLinks
+from kgevent.embedding.networks.slots import EventBatch
+from kgevent.embedding.words.vocabulary import Bag, Vocabulary, mean_bags, word_hash
+from kgevent.kb.graph import rows_of
+from kgevent.text.generalise import action_class, noun_class
+
+FEATURE_SPACE = 1 << 22
+
+
+@dataclass(frozen=True)
+class EventRows:
+    """`bags` has three rows for each event: actor, action, object."""
+
+    bags: csr_array
+    marks: np.ndarray
+    links: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.marks)
+
+    def batch(self, events: np.ndarray) -> EventBatch:
+        bags = self.bags[(3 * events[:, None] + np.arange(3)).ravel()]
+        return EventBatch(
+            *bag_tensors(bags), torch.from_numpy(self.marks[events]), torch.from_numpy(self.links[events])
+        )
+
+
+def bag_tensors(bags: csr_array) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    """Rows, weights and offsets."""
+    return torch.from_numpy(bags.indices).long(), torch.from_numpy(bags.data), torch.from_numpy(bags.indptr).long()
+
+
+@dataclass(frozen=True)
+class WordLookup:
+    vocabulary: Vocabulary
+    links: GraphLinks | None = None
+
+    def rows(self, events: pa.Table) -> EventRows:
+        count = len(events)
+        names = pa.concat_arrays([events[slot].combine_chunks() for slot in ("actor", "object")]).dictionary_encode()
+        bags = vstack([self.vocabulary.phrases(names.dictionary), self.vocabulary.predicates(events["predicate"])])
+        actors, objects = np.split(names.indices.to_numpy(), 2)
+        order = np.stack([actors, len(names.dictionary) + np.arange(count), objects], axis=1).ravel()
+        links = self.links.rows(events) if self.links else np.zeros((count, 3), dtype=np.int64)
+        return EventRows(bags[order], marks_of(events), links)
+
+
+@dataclass(frozen=True)
+class FeatureLookup:
+    """The six role-tagged features of Ding et al. (2014), and the predicate, which its VerbNet class would hide."""
+
+    hypernym_depth: int
+    links: GraphLinks | None = None
+
+    def features(self, events: pa.Table) -> list[tuple[list[str], list[str], list[str]]]:
+        """Each event's features, by the slot that they are filed under."""
+        linked = self.links.link(events)[0] if self.links else None
+        features = []
+        for number, (actor, predicate, object, negated, modality, direction) in enumerate(
+            rows_of(events.select(COLUMNS))
+        ):
+            first = (linked and linked[number].actor_class) or noun_class(actor, self.hypernym_depth)
+            second = (linked and linked[number].object_class) or noun_class(object, self.hypernym_depth)
+            denial, mood = "not " * negated, "" if modality == "stated" else f"{modality} "
+            action = mood + denial + action_class(predicate, bool(object)) + ("", " up", " down")[direction]
+            features.append((
+                [f"O1={first}", f"O1+P={first}|{action}"] if first else [],
+                [f"P={action}", f"V={denial}{predicate}", f"O1+P+O2={first}|{action}|{second}"],
+                [f"O2={second}", f"P+O2={action}|{second}"] if second else [],
+            ))  # fmt: skip
+        return features
+
+    def rows(self, events: pa.Table) -> EventRows:
+        slots = [slot for event in self.features(events) for slot in event]
+        hashes = np.array([word_hash(feature.lower()) for slot in slots for feature in slot], dtype=np.int64)
+        ends = np.cumsum([0, *map(len, slots)])
+        bags = csr_array((_signs(hashes), hashes % FEATURE_SPACE, ends), shape=(len(slots), FEATURE_SPACE))
+        return EventRows(bags, marks_of(events), np.zeros((len(events), 3), dtype=np.int64))
+
+
+def hashed_words(texts: pa.Array, dim: int) -> np.ndarray:
+    """(n, dim) means of hashed words: what stands in for word vectors in `discrete`."""
+
+    def bag(word: str) -> Bag:
+        return ([word_hash(word) % dim], [1.0]) if word else ([], [])
+
+    return mean_bags(texts, bag, dim).toarray()
+
+
+def _signs(hashes: np.ndarray) -> np.ndarray:
+    """Features that share a column cancel out on average."""
+    return (1 - 2 * (hashes >> 31)).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The torch modules behind the encoders. They import torch only."""

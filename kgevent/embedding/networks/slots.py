@@ -1,0 +1,79 @@
+"""From a batch of events to one vector for each of actor, action and object."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+NEGATED, PLANNED, POSSIBLE, UP, DOWN = range(5)
+MARKS = 5
+
+
+class EventBatch(NamedTuple):
+    """What every encoder's module takes. `Encoder.batch` makes it.
+
+    Each slot is a bag of table rows: slot s of event i sums `weights * table[rows]` over
+    `offsets[3 * i + s] : offsets[3 * i + s + 1]`.
+    """
+
+    rows: Tensor  # (entries,)
+    weights: Tensor  # (entries,)
+    offsets: Tensor  # (3n + 1,)
+    marks: Tensor  # (n, MARKS)
+    links: Tensor  # (n, 3) rows of the graph's table; 0 is no link
+
+    def to(self, device: torch.device | str) -> "EventBatch":
+        return EventBatch(*(tensor.to(device) for tensor in self))
+
+
+def unit(vectors: Tensor) -> Tensor:
+    """Length 1, or 0 for an empty slot."""
+    return vectors * vectors.square().sum(-1, keepdim=True).add(1e-12).rsqrt()
+
+
+def parameter(*shape: int) -> nn.Parameter:
+    """Zeros: fitting and loading both overwrite them, and neither draws on torch's global generator."""
+    return nn.Parameter(torch.zeros(shape))
+
+
+class Slots(nn.Module):
+    """Mean word vectors, the graph's vectors of linked items, and the marks that qualify an action."""
+
+    def __init__(self, word_rows: int, word_dim: int, link_rows: int = 1, link_dim: int | None = None) -> None:
+        super().__init__()
+        self.words = parameter(word_rows, word_dim)
+        self.links = parameter(link_rows, link_dim or word_dim)
+        self.mark_scale = parameter(MARKS, word_dim)
+        self.mark_shift = parameter(MARKS, word_dim)
+        self.sparse = False  # faster, but few optimisers take sparse gradients
+
+    def pool(self, rows: Tensor, weights: Tensor, offsets: Tensor) -> Tensor:
+        return nn.functional.embedding_bag(
+            rows, self.words, offsets, mode="sum", sparse=self.sparse, per_sample_weights=weights, include_last_offset=True
+        )  # fmt: skip
+
+    def forward(self, batch: EventBatch) -> Tensor:
+        """-> (n, 3, word_dim)."""
+        return self.pool(batch.rows, batch.weights, batch.offsets).view(-1, 3, self.words.shape[1])
+
+    def linked(self, links: Tensor) -> Tensor:
+        return nn.functional.embedding(links, self.links, padding_idx=0, sparse=self.sparse)
+
+    def mark(self, actions: Tensor, marks: Tensor) -> Tensor:
+        return actions * (1 + marks @ self.mark_scale) + marks @ self.mark_shift
+
+    def marked(self, slots: Tensor, marks: Tensor) -> Tensor:
+        """(n, 3, word_dim) -> the same, each slot of unit length, with the marks applied to the action."""
+        actor, action, object = unit(slots).unbind(1)
+        return torch.stack([actor, unit(self.mark(action, marks)), object], dim=1)
+
+    @torch.no_grad()
+    def start_marks(self, axes: Tensor) -> None:
+        """Give each mark one of four orthonormal `axes`, with up and down at the two ends of the last.
+
+        Negation also flips half of the action's coordinates: "not buy" is then unlike "buy", and unlike "not sue".
+        """
+        self.mark_scale[NEGATED, ::2] = -2
+        lengths = {NEGATED: (0, 0.8), PLANNED: (1, 0.4), POSSIBLE: (2, 0.5), UP: (3, 0.7), DOWN: (3, -0.7)}
+        for mark, (axis, length) in lengths.items():
+            self.mark_shift[mark] = length * axes[axis % len(axes)]

@@ -1,0 +1,84 @@
+"""The neural tensor network of Ding et al. (2015).
+
+    B(x, y)_i = tanh(x' T_i y + (W [x; y])_i + b_i)
+    R1 = B1(actor, action),  R2 = B2(action, object),  event = B3(R1, R2)
+
+At rank r, T_i = sum_j P_ji u_j v_j'.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from kgevent.embedding.networks.slots import EventBatch, Slots, parameter, unit
+
+
+class TensorBlock(nn.Module):
+    """One block B. Rank 0 is the full tensor."""
+
+    def __init__(self, in_dim: int, out_dim: int, rank: int) -> None:
+        super().__init__()
+        self.rank = rank
+        if rank:
+            self.left, self.right, self.mix = parameter(in_dim, rank), parameter(in_dim, rank), parameter(rank, out_dim)
+        else:
+            self.tensor = parameter(in_dim, in_dim, out_dim)  # indexed (y, x, i)
+        self.left_weight, self.right_weight = parameter(in_dim, out_dim), parameter(in_dim, out_dim)
+        self.bias = parameter(out_dim)
+
+    def forward(self, x: Tensor, y: Tensor) -> Tensor:
+        """(n, views, in_dim) and (n, in_dim) -> (n, views, out_dim). The views share the costly contraction with y."""
+        if self.rank:
+            bilinear = (x @ self.left * (y @ self.right * self.rank**0.5).unsqueeze(1)) @ self.mix
+        else:
+            bilinear = x @ (y @ self.tensor.flatten(1)).unflatten(1, self.tensor.shape[1:])
+        return torch.tanh(bilinear + x @ self.left_weight + (y @ self.right_weight + self.bias).unsqueeze(1))
+
+    @torch.no_grad()
+    def start_tensor(self, length: float, generator: torch.Generator) -> None:
+        """Random, such that inputs of unit length give a bilinear term of about this length."""
+        spread = length / len(self.bias) ** 0.5
+        if self.rank:
+            self.left.normal_(0, self.rank**-0.5, generator=generator)
+            self.right.normal_(0, self.rank**-0.5, generator=generator)
+            self.mix.normal_(0, spread, generator=generator)
+        else:
+            self.tensor.normal_(0, spread, generator=generator)
+
+
+class TensorNetwork(nn.Module):
+    """EventBatch -> (n, dim). With `normalised`, slots and events have unit length; the paper's have not."""
+
+    def __init__(
+        self, word_rows: int, word_dim: int, dim: int, rank: int, normalised: bool, link_rows: int = 1
+    ) -> None:
+        super().__init__()
+        self.normalised = normalised
+        self.slots = Slots(word_rows, word_dim, link_rows)
+        self.actor_block = TensorBlock(word_dim, dim, rank)
+        self.object_block = TensorBlock(word_dim, dim, rank)
+        self.event_block = TensorBlock(dim, dim, rank)
+
+    def forward(self, batch: EventBatch) -> Tensor:
+        return self.join(self.read(batch), batch.marks)
+
+    def read(self, batch: EventBatch) -> Tensor:
+        """-> (n, 3, word_dim), before the marks."""
+        return self.with_links(self.slots(batch), batch.links)
+
+    def with_links(self, words: Tensor, links: Tensor) -> Tensor:
+        words = unit(words) if self.normalised else words
+        return words + self.slots.linked(links) if len(self.slots.links) > 1 else words
+
+    def join(self, slots: Tensor, marks: Tensor) -> Tensor:
+        if self.normalised:
+            actor, action, object = self.slots.marked(slots, marks).unbind(1)
+            return unit(self.compose(actor.unsqueeze(1), action, object).squeeze(1))
+        return self.compose(slots[:, :1], self.slots.mark(slots[:, 1], marks), slots[:, 2]).squeeze(1)
+
+    def compose(self, actors: Tensor, action: Tensor, object: Tensor) -> Tensor:
+        """(n, views, word_dim) actors, each with its (n, word_dim) action and object -> (n, views, dim)."""
+        second = self.object_block(action.unsqueeze(1), object).squeeze(1)
+        return self.event_block(self.actor_block(actors, action), second)
+
+    def block_parameters(self) -> list[nn.Parameter]:
+        return [p for block in (self.actor_block, self.object_block, self.event_block) for p in block.parameters()]

@@ -1,0 +1,124 @@
+"""Sentence vectors from all-MiniLM-L6-v2, run on torch's own transformer layers."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from torch import nn
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.store import files
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+MAX_TOKENS = 256
+TOKENS_PER_BATCH = 2048
+_LAYER_PARTS = {
+    "self_attn.out_proj": "attention.output.dense",
+    "norm1": "attention.output.LayerNorm",
+    "linear1": "intermediate.dense",
+    "linear2": "output.dense",
+    "norm2": "output.LayerNorm",
+}
+
+
+class ModelUnavailable(KgeventError):
+    """The sentence model is neither on this machine nor within reach."""
+
+
+def model_folder() -> Path:
+    """The user's copy under KGEVENT_DATA, else Hugging Face's cache, else a download into that cache."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    name = MODEL.split("/")[1]
+    chosen = os.environ.get("KGEVENT_DATA")
+    if chosen and (folder := Path(chosen).expanduser() / name).is_dir():
+        return folder
+    paths = [try_to_load_from_cache(MODEL, file) for file in MODEL_FILES]
+    if not all(isinstance(path, str) for path in paths):
+        log.warning(f"Downloading {MODEL} from Hugging Face; this happens once.")
+        try:
+            paths = [hf_hub_download(MODEL, file) for file in MODEL_FILES]
+        except Exception as error:  # the client lets its HTTP library's errors through
+            raise ModelUnavailable(
+                f"Could not download {MODEL} ({type(error).__name__}). Put its files ({', '.join(MODEL_FILES)}) in a "
+                f"folder named {name}, and set KGEVENT_DATA to the folder above that."
+            ) from error
+    return Path(str(paths[0])).parent
+
+
+class SentenceModel(nn.Module):
+    """A BERT encoder with mean pooling. Importing `transformers` would take longer than most jobs here."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        config = json.loads((folder / "config.json").read_bytes())
+        weights = load_file(folder / "model.safetensors")
+        self.dim: int = config["hidden_size"]
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_padding()
+        self.tokenizer.enable_truncation(MAX_TOKENS)
+        self.tokens = nn.Parameter(weights["embeddings.word_embeddings.weight"])
+        self.positions = nn.Parameter(
+            weights["embeddings.position_embeddings.weight"] + weights["embeddings.token_type_embeddings.weight"][0]
+        )
+        self.norm = nn.LayerNorm(self.dim, config["layer_norm_eps"])
+        self.norm.load_state_dict({kind: weights[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")})
+        self.layers = nn.Sequential(*(_layer(config, weights, number) for number in range(config["num_hidden_layers"])))
+        self.eval()
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        """(n, length) token ids, with no padding -> (n, dim)."""
+        return self.layers(self.norm(self.tokens[tokens] + self.positions[: tokens.shape[1]])).mean(1)
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
+        lengths = np.array([len(ids) for ids in tokens])
+        vectors = np.empty((len(texts), self.dim), dtype=np.float32)
+        for length in np.unique(lengths):  # texts of one length need no padding
+            alike = np.flatnonzero(lengths == length)
+            for rows in np.array_split(alike, -(-len(alike) * length // TOKENS_PER_BATCH)):
+                pooled = self(torch.tensor([tokens[row] for row in rows], device=self.tokens.device))
+                vectors[rows] = nn.functional.normalize(pooled.float()).cpu().numpy()
+        return vectors
+
+
+def _layer(config: dict, weights: dict[str, torch.Tensor], number: int) -> nn.Module:
+    sizes = (config["hidden_size"], config["num_attention_heads"], config["intermediate_size"])
+    layer = nn.TransformerEncoderLayer(
+        *sizes, activation="gelu", layer_norm_eps=config["layer_norm_eps"], batch_first=True, device="meta"
+    )
+    state, prefix = {}, f"encoder.layer.{number}"
+    for kind in ("weight", "bias"):
+        state |= {f"{ours}.{kind}": weights[f"{prefix}.{theirs}.{kind}"] for ours, theirs in _LAYER_PARTS.items()}
+        projections = [weights[f"{prefix}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]
+        state[f"self_attn.in_proj_{kind}"] = torch.cat(projections)
+    layer.load_state_dict(state, assign=True)
+    return layer
+
+
+def load_sentence_model() -> SentenceModel:
+    folder = model_folder()
+    with files.reading(folder):
+        return SentenceModel(folder)
+
+
+@cache
+def _shared_model(device: str) -> SentenceModel:
+    from kgevent.device import pick_device
+
+    return load_sentence_model().to(pick_device(device))
+
+
+def encode_sentences(texts: Sequence[str], device: str = "cpu") -> np.ndarray:
+    """Unit-length float32 (n, 384), in input order. A repeated text is encoded once."""
+    rows = {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    return _shared_model(device).encode(list(rows))[[rows[text] for text in texts]]

@@ -1,0 +1,82 @@
+"""What `kgevent embed` can be asked for."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from kgevent.errors import KgeventError, check_choice
+from kgevent.times import iso_date
+
+DEFAULT_DIMS = {"ntn": 192, "kgeb": 192, "transe": 300, "multichannel": 576, "words": None, "discrete": 512}
+METHODS = tuple(DEFAULT_DIMS)
+TENSOR_METHODS = ("ntn", "kgeb")
+GRAPH_METHODS = ("kgeb", "transe", "multichannel")
+OBJECTIVES = ("contrastive", "margin")
+WORD_SOURCES = ("auto", "minilm", "spacy", "skipgram")
+PAPER_DIM = 100
+DEFAULT_RANK = 64
+FULL_RANK = 0
+MAX_DIM = 4096
+_MIN_DIMS = {"ntn": 3, "kgeb": 3, "transe": 3, "multichannel": 9, "words": 1, "discrete": 8}
+
+
+@dataclass(frozen=True)
+class EmbedSettings:
+    """None stands for the default of the method and objective. docs/vectors.md describes each setting."""
+
+    method: str = "ntn"
+    objective: str | None = None
+    dim: int | None = None
+    rank: int | None = None
+    words: str | Path | None = None
+    until: str | date | None = None
+    epochs: int | None = None
+    max_events: int = 250_000
+    seed: int = 0
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        check_choice("method", self.method, METHODS)
+        if self.objective is not None:
+            check_choice("objective", self.objective, OBJECTIVES)
+        for option in ("objective", "rank", "epochs"):
+            if getattr(self, option) is not None and self.method not in TENSOR_METHODS:
+                raise KgeventError(f"--{option} is for the methods ntn and kgeb, not for {self.method}.")
+        if self.words is not None and self.method == "discrete":
+            raise KgeventError("The method discrete uses no word vectors. Leave out --words.")
+        _check_range("dim", self.dim, _MIN_DIMS[self.method], MAX_DIM)
+        _check_range("rank", self.rank, 0, MAX_DIM)
+        _check_range("epochs", self.epochs, 1, 100_000)
+        _check_range("max-events", self.max_events, 1, 2**31)
+        _check_range("seed", self.seed, 0, 2**32 - 1)
+        if self.until is not None:
+            object.__setattr__(self, "until", iso_date(self.until, "--until"))
+
+    @property
+    def cut_off(self) -> str | None:
+        return None if self.until is None else str(self.until)
+
+    def word_file(self) -> Path | None:
+        if self.words is None or self.words in WORD_SOURCES:
+            return None
+        if not Path(self.words).is_file():
+            raise KgeventError(
+                f"--words {self.words}: no such file. Give a file, or one of: {', '.join(WORD_SOURCES)}."
+            )
+        return Path(self.words)
+
+    def resolved(self) -> "EmbedSettings":
+        """With the defaults filled in. The margin objective brings the paper's shape and word vectors with it."""
+        published, tensor = self.objective == "margin", self.method in TENSOR_METHODS
+        defaults = {
+            "objective": "contrastive" if tensor else None,
+            "dim": PAPER_DIM if published else DEFAULT_DIMS[self.method],
+            "rank": FULL_RANK if published else DEFAULT_RANK if tensor else None,
+            "words": "skipgram" if published else None if self.method == "discrete" else "auto",
+        }
+        return replace(self, **{name: value for name, value in defaults.items() if getattr(self, name) is None})  # type: ignore[arg-type]
+
+
+def _check_range(option: str, value: int | None, least: int, most: int) -> None:
+    if value is not None and not least <= value <= most:
+        raise KgeventError(f"--{option} must be between {least} and {most:,}, not {value}.")

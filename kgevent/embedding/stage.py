@@ -1,0 +1,104 @@
+"""The embed stage: fit an encoder on a run, store it under a name, and encode the run's shards with it."""
+
+from dataclasses import asdict
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from kgevent.console import progress
+from kgevent.device import pick_device
+from kgevent.embedding import fitting
+from kgevent.embedding.encoder import Encoder, Fit, load_encoder
+from kgevent.embedding.inputs import COLUMNS
+from kgevent.embedding.links import GraphLinks
+from kgevent.embedding.sample import Sample, sample_events, sample_texts
+from kgevent.embedding.settings import PAPER_DIM, EmbedSettings
+from kgevent.embedding.training.loop import Checkpoint
+from kgevent.embedding.words.sources import file_words, pretrained_words, skipgram_words
+from kgevent.embedding.words.table import WordTable
+from kgevent.kb.stage import stored_graph
+from kgevent.store import files
+from kgevent.store.run import Run
+from kgevent.store.shards import Shard, ShardFiles
+from kgevent.store.workers import Workers
+
+
+def fit_encoder(run: Run, settings: EmbedSettings, checkpoint: Path | None = None) -> Encoder:
+    """Fit on the run's events up to `settings.until`. Graph methods need a linked run. Only `checkpoint` is written."""
+    settings = settings.resolved()
+    pick_device(settings.device)
+    sample = sample_events(run, settings)
+    depth = run.manifest["extract"]["hypernym_depth"]
+    source = None
+    if settings.method == "discrete":
+        links = GraphLinks(stored_graph(run).as_of(settings.cut_off)) if "link" in run.manifest else None
+        fitted = fitting.fit_discrete(settings.dim or 0, depth, links)
+    else:
+        words = _words(run, sample, settings)
+        source = words.source
+        if settings.method == "words":
+            fitted = fitting.fit_words(words, settings.dim)
+        else:
+            fitted = fitting.fit_tensor(sample, words, settings, checkpoint and Checkpoint(checkpoint))
+    resolved = asdict(settings) | {"dim": fitted.dim, "words": source}
+    del resolved["device"]
+    fit = Fit(resolved, fitted.arguments, len(sample.events), sample.latest, depth, fitted.losses)
+    return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes())
+
+
+def _words(run: Run, sample: Sample, settings: EmbedSettings) -> WordTable:
+    if settings.words == "skipgram":
+        # The events too, for their lemmas: headlines say "buys", and predicates "buy".
+        facts = zip(*(sample.events[slot].to_pylist() for slot in ("actor", "predicate", "object")), strict=True)
+        texts = [*sample_texts(run, settings), *map(" ".join, facts)]
+        return skipgram_words(
+            texts, settings.dim or PAPER_DIM if settings.method == "words" else PAPER_DIM, settings.seed
+        )
+    file = settings.word_file()
+    return file_words(file) if file else pretrained_words(str(settings.words))
+
+
+def encoder_folder(run: Run, name: str) -> Path:
+    return run.named_folder("vectors", name) / "encoder"
+
+
+def stored_encoder(run: Run, name: str) -> Encoder:
+    return load_encoder(encoder_folder(run, name))
+
+
+def vector_files(run: Run, name: str) -> ShardFiles:
+    return ShardFiles(run.named_folder("vectors", name) / "shards", run.event_files.stamp, ".npy")
+
+
+def stored_vectors(run: Run, name: str) -> list[np.ndarray]:
+    """One memory-mapped array for each shard, row for row with its events."""
+    return [files.read_array(vector_files(run, name).path(shard)) for shard in run.shards]
+
+
+def encode_shards(run: Run, name: str, workers: Workers, device: str) -> None:
+    """Encode the shards that have no vectors yet. The caller holds the lock."""
+    shards = vector_files(run, name)
+    missing = shards.missing(run.shards)
+    try:
+        with progress("Encoding", len(missing)) as advance:
+            for _ in workers.map(partial(_encode_shard, run.path, name, device), missing):
+                advance(1)
+    finally:
+        _encoder.cache_clear()
+    shards.drop_stale()
+
+
+@lru_cache(maxsize=1)
+def _encoder(folder: Path, saved_at: int, device: str) -> Encoder:
+    """`saved_at` is in the key because a cluster's workers outlive a refit."""
+    return load_encoder(folder).to(pick_device(device))
+
+
+def _encode_shard(run_path: Path, name: str, device: str, shard: Shard) -> None:
+    run = Run(run_path)
+    folder = encoder_folder(run, name)
+    with files.reading(folder):
+        saved_at = folder.stat().st_mtime_ns
+    vectors = _encoder(folder, saved_at, device).encode_table(run.shard_events(shard, COLUMNS, links=False))
+    files.write_array(vector_files(run, name).path(shard), vectors)

@@ -1,0 +1,1 @@
+"""Objectives for the tensor network, and the loop that minimises them."""

@@ -1,0 +1,151 @@
+"""The default objective. Two terms pull against each other:
+
+- contrast: an event must be nearer another report of its story, or itself with words dropped, than to the rest of
+  the batch, and than to itself with swapped roles, the opposite sense or another object;
+- anchor: cosines between events must follow the cosines of their slots in the pretrained table, for the news and
+  for random words. That keeps general meaning, which a few thousand headlines could not teach.
+"""
+
+import copy
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from kgevent.embedding.lookup import EventRows
+from kgevent.embedding.networks.slots import DOWN, MARKS, NEGATED, UP, unit
+from kgevent.embedding.networks.tensor import TensorNetwork
+from kgevent.embedding.training.loop import Objective
+from kgevent.embedding.words.table import WordTable, unit_rows
+
+SLOT_SHARES = (0.3, 0.27, 0.43)  # of a cosine between events: actor, action, object
+PAIR_SHARE = 0.15  # what agreeing in both the action and an argument adds
+TEMPERATURE = 0.1
+ANCHOR_WEIGHT = 60.0
+WORD_DROPOUT = 0.15
+RANDOM_EVENTS = 128
+RANDOM_WORDS = 32  # for each slot of those events; few, so that many pairs share a slot
+SAME_STORY = 0.4  # least cosine between the words of two reports of one story
+START_TENSOR = 0.2
+_WINDOW = 4
+_EVENTS_SEEN = 600_000
+
+
+def default_epochs(events: int) -> int:
+    return int(np.clip(_EVENTS_SEEN // events, 3, 8))
+
+
+@torch.no_grad()
+def start_network(network: TensorNetwork, words: WordTable, seed: int) -> None:
+    """Start W as the map that gives each role a third of the event vector, and the tensors small and random.
+
+    So roles and pretrained meaning hold from the first step, and a small corpus need only refine them.
+    """
+    first, second, third = network.actor_block, network.object_block, network.event_block
+    dim, generator = len(third.bias), torch.Generator().manual_seed(seed)
+    actor, action, object = torch.arange(dim).tensor_split([(dim + 1) // 3, (dim + 1) // 3 + dim // 3])
+    nouns, verbs = (torch.from_numpy(words.axes(rows)) for rows in (words.noun_rows, words.verb_rows))
+
+    def place(weight: Tensor, columns: Tensor, axes: Tensor, share: float) -> None:
+        kept = min(len(columns), words.dim)
+        weight[:, columns[:kept]] = axes[:, :kept] * share**0.5 * (words.dim / kept) ** 0.25
+
+    place(first.left_weight, actor, nouns, SLOT_SHARES[0])
+    place(first.right_weight, action, verbs, SLOT_SHARES[1])
+    place(second.left_weight, action, verbs, SLOT_SHARES[1])
+    place(second.right_weight, object, nouns, SLOT_SHARES[2])
+    third.left_weight[actor, actor] = third.right_weight[object, object] = 1
+    third.left_weight[action, action] = third.right_weight[action, action] = 0.5
+    network.slots.start_marks(verbs.T[: len(action)].flip(0)[:4])  # the axes on which verbs differ least
+    for block in (first, second, third):
+        block.start_tensor(START_TENSOR, generator)
+
+
+def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np.ndarray:
+    """For each event, the likeliest other report of its story: same actor, day and sense, and like words. Else itself."""
+    said = unit_rows(unit_rows(rows.bags[1::3] @ table) + unit_rows(rows.bags[2::3] @ table))
+    negated, direction = rows.marks[:, NEGATED], rows.marks[:, UP] - rows.marks[:, DOWN]
+    partners, best = np.arange(len(rows)), np.full(len(rows), SAME_STORY)
+    for gap in range(1, _WINDOW + 1):
+        earlier = np.flatnonzero(groups[:-gap] == groups[gap:])
+        earlier = earlier[
+            (negated[earlier] == negated[earlier + gap]) & (direction[earlier] * direction[earlier + gap] >= 0)
+        ]
+        cosines = np.einsum("nd,nd->n", said[earlier], said[earlier + gap])
+        for one, other in ((earlier, earlier + gap), (earlier + gap, earlier)):
+            better = (cosines > best[one]) & (cosines < 0.99)
+            partners[one[better]], best[one[better]] = other[better], cosines[better]
+    return partners
+
+
+class Contrastive(Objective):
+    learning_rate = 5e-4
+    table_rate = 0.5
+
+    def __init__(self, network: TensorNetwork, rows: EventRows, groups: np.ndarray, words: WordTable) -> None:
+        super().__init__()
+        self.network, self.rows, self.groups, self.words = network, rows, groups.astype(np.int64), words
+        self.partners = story_partners(rows, groups, network.slots.words.detach().numpy())
+        self.pretrained = copy.deepcopy(network.slots).requires_grad_(False)
+
+    def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
+        device, count = self.pretrained.words.device, len(events)
+        batch = self.rows.batch(np.concatenate([events, self.partners[events]])).to(device)
+        kept = torch.from_numpy(random.random(len(batch.rows)) > WORD_DROPOUT).to(device)
+        kept[: batch.offsets[3 * count]] = True
+        batch = batch._replace(weights=batch.weights * torch.where(kept, 1.0, 0.05))  # a lone word survives
+
+        slots, others = self.network.read(batch).split(count)
+        marks, other_marks = batch.marks.split(count)
+        wrong, wrong_marks, differs = _corrupted(slots, marks, random)
+        invented, invented_marks = self._random_events(random)
+        vectors = self.network.join(
+            torch.cat([slots, invented, others, wrong]), torch.cat([marks, invented_marks, other_marks, wrong_marks])
+        )
+        own, _, right, wrong = vectors.split([count, RANDOM_EVENTS, count, count])
+
+        groups = torch.from_numpy(self.groups[events]).to(device)
+        same_story = (groups[:, None] == groups).fill_diagonal_(False)
+        hard = (own * wrong).sum(1).masked_fill(~differs, -1)
+        cosines = torch.cat([(own @ right.T).masked_fill(same_story, -1), hard[:, None]], dim=1)
+        contrast = torch.nn.functional.cross_entropy(cosines / TEMPERATURE, torch.arange(count, device=device))
+
+        with torch.no_grad():
+            read = unit(self.pretrained(batch)[:count]) + self.network.slots.linked(batch.links[:count])
+            target = _slot_similarity(
+                self.pretrained.marked(torch.cat([read, invented]), torch.cat([marks, invented_marks]))
+            )
+        anchored = vectors[: count + RANDOM_EVENTS]
+        anchor = ((anchored @ anchored.T - target).square() * (1 + 10 * target.square())).mean()
+        return {"contrast": contrast, "anchor": ANCHOR_WEIGHT * anchor}
+
+    def _random_events(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
+        pools = (self.words.noun_rows, self.words.verb_rows, self.words.noun_rows)
+        rows = np.stack([random.choice(random.choice(pool, RANDOM_WORDS), RANDOM_EVENTS) for pool in pools], axis=1)
+        marks = np.eye(3 * MARKS, MARKS, dtype=np.float32)[random.integers(3 * MARKS, size=RANDOM_EVENTS)]
+        table = self.pretrained.words
+        return unit(table[torch.from_numpy(rows).to(table.device)]), torch.from_numpy(marks).to(table.device)
+
+
+def _corrupted(slots: Tensor, marks: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+    """Each event with one change that makes it another fact, and whether the change took."""
+    swap, negate, reverse, replace = torch.from_numpy(np.eye(4, dtype=bool)[random.integers(4, size=len(slots))].T).to(
+        slots.device
+    )
+    actor, action, object = slots.unbind(1)
+    new_actor = torch.where(swap[:, None], object, actor)
+    new_object = torch.where(swap[:, None], actor, torch.where(replace[:, None], object.roll(1, 0), object))
+    new_marks, directed = marks.clone(), marks[:, UP] != marks[:, DOWN]
+    new_marks[:, NEGATED] = (marks[:, NEGATED] - (negate | (reverse & ~directed)).float()).abs()
+    new_marks[:, [UP, DOWN]] = torch.where(reverse[:, None], marks[:, [DOWN, UP]], marks[:, [UP, DOWN]])
+    differs = (new_object != object).any(1) | (new_marks != marks).any(1)
+    return torch.stack([new_actor, action, new_object], dim=1), new_marks, differs
+
+
+def _slot_similarity(slots: Tensor) -> Tensor:
+    """(n, 3, word_dim) unit slots -> (n, n) cosines that their events should have."""
+    actors, actions, objects = slots.transpose(0, 1) @ slots.permute(1, 2, 0)
+    similarity = SLOT_SHARES[0] * actors + SLOT_SHARES[1] * actions + SLOT_SHARES[2] * objects
+    similarity += PAIR_SHARE * actions * (actors + objects) / 2
+    scale = similarity.diagonal().add(1e-9).rsqrt()
+    return similarity * scale * scale[:, None]

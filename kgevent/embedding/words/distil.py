@@ -1,0 +1,77 @@
+"""Build a pretrained word table, from MiniLM or from spaCy's vectors. No news goes into it."""
+
+import tomllib
+from collections.abc import Callable, Sequence
+from importlib.resources import files
+
+import numpy as np
+
+from kgevent import resources
+from kgevent.embedding.precision import has_bfloat16
+from kgevent.embedding.sentences import load_sentence_model
+from kgevent.embedding.words.table import WordTable, principal_axes, unit_rows
+from kgevent.embedding.words.vocabulary import VERB
+from kgevent.embedding.words.wordnet import WordNet
+from kgevent.text.lexicon import FUNCTION_WORDS
+
+DIM = 128
+LIGHT_LENGTH = 0.15
+NUMBER_LENGTH = 0.4
+PRONOUN_IDENTITY = 0.3
+SPACY_WORDS = 30_000
+
+Teacher = tuple[list[str], Callable[[Sequence[str]], np.ndarray]]  # its own words, and how it encodes short texts
+
+
+def distil(source: str) -> WordTable:
+    words, encode = _minilm() if source == "minilm" else _spacy()
+    lists = tomllib.loads(files("kgevent.embedding").joinpath("data/words.toml").read_text(encoding="utf-8"))
+    light, pronouns, stand_ins = lists["light"].split(), lists["pronouns"].split(), lists["news_words"]
+    wordnet = WordNet()
+    keys = list(dict.fromkeys([*words, *light, *pronouns, *stand_ins, *wordnet.useful_keys()]))
+    vectors = unit_rows(encode([stand_ins.get(key, key) for key in keys]))
+    is_verb, known = np.array([key.startswith(VERB) for key in keys]), vectors.any(axis=1)
+    for group in (is_verb & known, ~is_verb & known):
+        vectors[group] = unit_rows(vectors[group] - vectors[group].mean(0))
+
+    row = {key: number for number, key in enumerate(keys)}
+    smoothed = wordnet.smooth(keys, vectors, {key: at for key, at in row.items() if key not in FUNCTION_WORDS})
+    plain = [row[key] for key in (*FUNCTION_WORDS, *light, *pronouns) if key in row]  # WordNet's "in" is an inch
+    smoothed[plain] = vectors[plain]
+    for word, text in stand_ins.items():
+        parts = smoothed[[row[part] for part in text.split() if part in row]]
+        smoothed[row[word]] = unit_rows(vectors[row[word]] + unit_rows(parts.sum(0)))
+    vectors = unit_rows((smoothed - smoothed.mean(0)) @ principal_axes(smoothed)[:, :DIM])
+
+    pronoun_rows = [row[word] for word in pronouns]
+    vectors[pronoun_rows] = unit_rows(
+        unit_rows(vectors[pronoun_rows].sum(0)) + PRONOUN_IDENTITY * vectors[pronoun_rows]
+    )
+    vectors[[row[word] for word in light]] *= LIGHT_LENGTH
+    vectors[[key[0].isdigit() for key in keys]] *= NUMBER_LENGTH
+    return WordTable(keys, vectors.astype(np.float32), source)
+
+
+def _minilm() -> Teacher:
+    model = load_sentence_model()
+    pieces = model.tokenizer.get_vocab()
+    words = [word for word in sorted(pieces, key=pieces.__getitem__) if word.isascii() and word.isalnum()]
+    return words, (model.bfloat16() if has_bfloat16("cpu") else model).encode
+
+
+def _spacy() -> Teacher:
+    from spacy.vocab import Vocab
+
+    vocab = Vocab().from_disk(resources.spacy_model("en_core_web_md") / "vocab")
+    rows = {vocab.strings[key]: row for key, row in vocab.vectors.key2row.items()}
+    table = np.asarray(vocab.vectors.data)
+    table = unit_rows(table - table.mean(0))
+
+    def encode(texts: Sequence[str]) -> np.ndarray:
+        spellings = (
+            [word if word in rows else word.title() for word in text.removeprefix(VERB).split()] for text in texts
+        )
+        return np.stack([table[[rows[word] for word in words if word in rows]].sum(0) for words in spellings])
+
+    words = dict.fromkeys(word.lower() for word in rows if word.isascii() and word.isalnum())
+    return list(words)[:SPACY_WORDS], encode

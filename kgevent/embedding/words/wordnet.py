@@ -1,0 +1,93 @@
+"""Pull word vectors towards their WordNet senses, and away from those senses' antonyms.
+
+Pretrained vectors say what is related: "buy" lies beside "sell". Events need what is the same.
+The database files are read directly, which is much quicker than having NLTK build every synset.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kgevent import resources
+from kgevent.embedding.words.table import unit_rows
+from kgevent.embedding.words.vocabulary import VERB
+
+SENSE_WEIGHT = 2.0  # against 1 for the word's own vector
+KIN_WEIGHT = 0.7
+ANTONYM_WEIGHT = 0.7
+_FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj"}
+_PARTS = {"1": "n", "2": "v", "3": "a", "5": "a"}  # by the digit after % in a sense key
+_KIN = ("@", "&", "$")  # hypernym, similar adjective, verb group
+_PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
+
+
+class WordNet:
+    """`senses` maps a table key ("bank", "to bank") to the weight of each of its synsets."""
+
+    def __init__(self) -> None:
+        self.synsets = {part + line[:8]: line for part, name in _FILES.items() for line in _lines(name)}
+        self.senses: dict[str, dict[str, float]] = defaultdict(dict)
+        self._tagged: set[str] = set()
+        for sense_key, offset, rank, count in map(str.split, _lines("index.sense")):
+            lemma, _, kind = sense_key.partition("%")
+            part = _PARTS.get(kind[0])
+            if part == "v" or (part and lemma.isalpha()):
+                key = VERB + lemma.replace("_", " ").replace("-", " ") if part == "v" else lemma
+                self.senses[key][part + offset] = (int(count) + 1 / int(rank)) ** 0.7
+                if int(count):
+                    self._tagged.add(key)
+
+    def useful_keys(self) -> list[str]:
+        """Every verb, and the other words that are common enough to have been tagged or to have several senses."""
+        return [
+            key for key, senses in self.senses.items() if key.startswith(VERB) or key in self._tagged or len(senses) > 1
+        ]
+
+    def smooth(self, keys: Sequence[str], vectors: np.ndarray, gloss_rows: Mapping[str, int]) -> np.ndarray:
+        """A synset's vector joins its members', its definition's words' (of those in `gloss_rows`) and its kin's."""
+        senses = [self._senses_of(key) for key in keys]
+        used = list(dict.fromkeys(synset for weights in senses for synset in weights))
+        kin = [list(self._pointers(synset, _KIN)) for synset in used]
+        antonyms = [list(self._pointers(synset, ("!",))) for synset in used]
+        reached = dict.fromkeys([*used, *(synset for group in (*kin, *antonyms) for synset in group)])
+        column = {synset: number for number, synset in enumerate(reached)}
+
+        def matrix(rows: Iterable[Iterable[str]], columns: Mapping[str, int], width: int) -> csr_array:
+            numbers = [[columns[name] for name in row if name in columns] for row in rows]
+            ends = np.cumsum([0, *map(len, numbers)])
+            flat = [number for row in numbers for number in row]
+            return csr_array((np.ones(len(flat), np.float32), flat, ends), shape=(len(numbers), width))
+
+        shares = matrix(senses, column, len(column))
+        shares.data[:] = [weight / sum(weights.values()) for weights in senses for weight in weights.values()]
+        glosses = matrix(map(self._definition, reached), gloss_rows, len(keys))
+        own = unit_rows(unit_rows(shares.T @ vectors) + unit_rows(glosses @ vectors))
+        placed = own[: len(used)] + KIN_WEIGHT * unit_rows(matrix(kin, column, len(column)) @ own)
+        placed -= ANTONYM_WEIGHT * unit_rows(matrix(antonyms, column, len(column)) @ own)
+        return unit_rows(vectors + SENSE_WEIGHT * unit_rows(shares[:, : len(used)] @ unit_rows(placed)))
+
+    def _senses_of(self, key: str) -> dict[str, float]:
+        senses = dict(self.senses.get(key, {}))
+        for ending, singular in _PLURALS:
+            if key.endswith(ending) and len(key) > 3 and not key.endswith("ss") and not key.startswith(VERB):
+                stem_senses = self.senses.get(key.removesuffix(ending) + singular, {})
+                senses |= {synset: weight for synset, weight in stem_senses.items() if synset[0] == "n"}
+        return senses
+
+    def _pointers(self, synset: str, symbols: Sequence[str]) -> Iterator[str]:
+        fields = self.synsets[synset].partition("|")[0].split()
+        first = 5 + 2 * int(fields[3], 16)
+        for at in range(first, first + 4 * int(fields[first - 1]), 4):
+            if fields[at] in symbols:
+                yield fields[at + 2] + fields[at + 1]
+
+    def _definition(self, synset: str) -> list[str]:
+        return re.findall("[a-z]+", self.synsets[synset].partition("|")[2].partition('"')[0])
+
+
+def _lines(name: str) -> list[str]:
+    with resources.nltk_corpus("wordnet").join(name).open() as stream:
+        return [line for line in stream.read().decode().splitlines() if not line.startswith(" ")]  # less the licence

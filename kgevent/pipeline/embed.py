@@ -1,0 +1,146 @@
+"""Fit event vectors, keep them up to date, and load their encoder."""
+
+import hashlib
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+
+from kgevent.console import log
+from kgevent.device import pick_device
+from kgevent.embedding.encoder import CONFIG, Encoder, load_encoder
+from kgevent.embedding.settings import GRAPH_METHODS, METHODS, EmbedSettings
+from kgevent.embedding.stage import encode_shards, encoder_folder, fit_encoder, stored_encoder, vector_files
+from kgevent.errors import KgeventError
+from kgevent.store import files
+from kgevent.store.run import DEFAULT_RUN, Run, stamp
+from kgevent.store.workers import Workers
+
+DEFAULT_METHOD = "ntn"
+FIT_VERSION = 1  # raise it when the same news and settings would give another encoder
+_SHARDS_WORTH_WORKERS = 60  # for fewer, starting the processes takes longer than it saves
+
+
+def embed(
+    run: str | Path = DEFAULT_RUN,
+    method: str = DEFAULT_METHOD,
+    *,
+    name: str | None = None,
+    objective: str | None = None,
+    dim: int | None = None,
+    rank: int | None = None,
+    words: str | Path | None = None,
+    until: str | date | None = None,
+    epochs: int | None = None,
+    max_events: int = EmbedSettings.max_events,
+    seed: int = 0,
+    device: str = "auto",
+    workers: int | None = None,
+    cluster: str | None = None,
+) -> Encoder:
+    """Fit `method` on the run's events up to `until`, encode all of them, and store both under `name`.
+
+    `name` defaults to the method. docs/vectors.md describes the other settings.
+    """
+    settings = EmbedSettings(method, objective, dim, rank, words, until, epochs, max_events, seed, device).resolved()
+    name, pool = name or method, Workers(workers, cluster)
+    if name in METHODS and name != method:
+        raise KgeventError(f"--name {name} is another method's name. Choose one such as {method}-2.")
+    pick_device(device)
+    with Run(run).lock() as opened:
+        folder = opened.named_folder("vectors", name)
+        _update_inputs(opened, links=method in GRAPH_METHODS)
+        fit_stamp = _fit_stamp(opened, settings)
+        checkpoints = opened.path / "checkpoints" / name
+        if (folder / f"fit-{fit_stamp}").exists():
+            encoder = stored_encoder(opened, name)
+        else:
+            encoder = fit_encoder(opened, settings, checkpoints / f"{fit_stamp}.safetensors")
+            with files.atomic(folder) as partial:
+                encoder.save(partial / encoder_folder(opened, name).name)
+                (partial / f"fit-{fit_stamp}").touch()
+        files.remove(checkpoints)
+        _encode(opened, name, pool, device)
+    _summarise(encoder, folder if Path(run).is_absolute() else Path(run) / "vectors" / name)
+    return encoder
+
+
+def update_vectors(run: Run, name: str | None = None) -> str:
+    """Give every event a vector under `name`, fitting it with the defaults if it is a method. Returns the name."""
+    name = name or _default_name(run)
+    if name not in run.names("vectors"):
+        if name not in METHODS:
+            raise _unknown(run, name)
+        embed(run.path, name)
+    _update_inputs(run, links=False)
+    if vector_files(run, name).missing(run.shards):
+        with run.lock():
+            _encode(run, name, Workers(), "auto")
+    return name
+
+
+def load(run: str | Path = DEFAULT_RUN, method: str | None = None) -> Encoder:
+    """The encoder stored in a run under the name `method`, or an exported encoder's folder. Nothing is written.
+
+    `method` defaults to the run's only encoder, else to ntn.
+    """
+    if (Path(run) / CONFIG).exists():
+        encoder = load_encoder(run)
+        if method in METHODS and method != encoder.method:
+            raise KgeventError(f"{run} holds an encoder of the method {encoder.method}, not {method}.")
+        return encoder
+    opened = Run(run)
+    name = method or _default_name(opened)
+    if name not in opened.names("vectors"):
+        raise _unknown(opened, name)
+    return stored_encoder(opened, name)
+
+
+def _default_name(run: Run) -> str:
+    names = run.names("vectors")
+    if len(names) > 1 and DEFAULT_METHOD not in names:
+        raise KgeventError(f"{run.path} holds several encoders. Give --method one of: {', '.join(names)}.")
+    return names[0] if len(names) == 1 else DEFAULT_METHOD
+
+
+def _unknown(run: Run, name: str) -> KgeventError:
+    stored = ", ".join(run.names("vectors")) or "none"
+    remedy = f"Run `kgevent embed --method {name}`" if name in METHODS else f"The methods are {', '.join(METHODS)}"
+    return KgeventError(f"{run.path} has no vectors named {name!r} (it has: {stored}). {remedy}.")
+
+
+def _update_inputs(run: Run, *, links: bool) -> None:
+    # Imported here, so that `load` doesn't wait for the readers and the parser.
+    from kgevent.pipeline.extract import update_events
+
+    update_events(run)
+    if links:
+        from kgevent.pipeline.link import update_links
+
+        update_links(run)
+
+
+def _fit_stamp(run: Run, settings: EmbedSettings) -> str:
+    """Equal only if fitting again would give the same encoder."""
+    words = settings.words
+    if file := settings.word_file():
+        with file.open("rb") as stream:
+            words = hashlib.file_digest(stream, "sha256").hexdigest()
+    graph = run.manifest.get("link") if settings.method in (*GRAPH_METHODS, "discrete") else None
+    chosen = asdict(settings) | {"words": words, "device": None}
+    return stamp(FIT_VERSION, chosen, run.event_files.stamp, len(run.shards), graph)
+
+
+def _encode(run: Run, name: str, workers: Workers, device: str) -> None:
+    few = len(vector_files(run, name).missing(run.shards)) < _SHARDS_WORTH_WORKERS
+    if workers == Workers() and (few or pick_device(device).type != "cpu"):
+        workers = Workers(1)
+    encode_shards(run, name, workers, device)
+
+
+def _summarise(encoder: Encoder, folder: Path) -> None:
+    fit = encoder.fit
+    words = f", with word vectors from {fit.settings['words']}" if fit.settings["words"] else ""
+    log.info(f"Fitted {encoder.method} on {fit.events:,} events{f' up to {fit.until}' if fit.until else ''}{words}.")
+    if fit.losses:
+        log.info("Validation loss by epoch: " + " ".join(f"{epoch['validation']:.3f}" for epoch in fit.losses))
+    log.info(f"{folder} holds the encoder, and a vector of {encoder.dim} numbers for every event.")
