@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
@@ -11,7 +12,8 @@ from kgevent.kb.builder import GraphBuilder
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.names import core_key, data_rows
 
-_VERSION = 1
+_VERSION = 3
+_GROUPS = "14"  # the number of WordNet's file noun.group
 _US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
 _US_LISTING = re.compile(r"\b(?:NYSE|Nasdaq)(?: American)? ?: ([A-Z]{1,5}(?:\.[A-Z])?)\b")
 # WordNet roots and the types under them. The first that fits wins, and things under none are left out.
@@ -41,11 +43,7 @@ def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
     from nltk.corpus import wordnet
 
     places: dict[str, str] = {}
-    named = {synset: type for synset in wordnet.all_synsets("n") if (type := _named_type(synset))}
-    demonyms: dict[Any, list[str]] = {}
-    for lemma in (lemma for synset in wordnet.all_synsets("a") for lemma in synset.lemmas() if lemma.name().istitle()):
-        for place in lemma.pertainyms()[:1]:
-            demonyms.setdefault(place.synset(), []).append(lemma.name())
+    named = {synset: type for synset in _capitalised(wordnet, "noun") if (type := _named_type(synset))}
     for synset, type in named.items():
         id, names = f"WORDNET:{synset.name()}", [name for name in synset.lemma_names() if name[0].isupper()]
         if type == "person":  # a surname alone is more often somebody else's
@@ -54,7 +52,7 @@ def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
             names = [name for name in names if _first_bearer(wordnet.synsets(name, "n"), name, named) == synset]
         if not names:
             continue
-        names = [name.replace("_", " ") for name in names + demonyms.get(synset, []) * (type != "person")]
+        names = [name.replace("_", " ") for name in names]
         builder.entity(Entity(id, names[0], names[1:], type, (), synset.definition()))
         places.update(dict.fromkeys(names if type in vocabulary.PLACE_TYPES else (), id))
         for category in synset.instance_hypernyms() or synset.hypernyms():
@@ -66,7 +64,21 @@ def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
                 builder.fact(
                     id, "P463" if named[whole] == "organization" else vocabulary.PART_OF, f"WORDNET:{whole.name()}"
                 )
+    demonyms = (lemma for synset in _capitalised(wordnet, "adj") for lemma in synset.lemmas() if lemma.name().istitle())
+    for lemma in demonyms:
+        for place in lemma.pertainyms():
+            if (name := place.name().replace("_", " ")) in places:
+                builder.entity(Entity(places[name], aliases=[lemma.name().replace("_", " ")]))
     return places
+
+
+def _capitalised(wordnet: Any, part: str) -> Iterator[Any]:
+    """The groups, instances and derived adjectives that have a capital. Parsing every synset is slow."""
+    with wordnet.open(f"data.{part}") as stream:
+        for offset, group, _, _, rest in (line.split(" ", 4) for line in stream.read().splitlines() if line[0] != " "):
+            entry = rest.partition("|")[0]
+            if (group == _GROUPS or " @i " in entry or " \\ " in entry) and not entry.islower():
+                yield wordnet.synset_from_pos_and_offset(part[0], int(offset))
 
 
 def _named_type(synset: Any) -> str:
@@ -82,7 +94,7 @@ def _named_type(synset: Any) -> str:
 
 def _first_bearer(senses: list[Any], name: str, named: dict[Any, str]) -> Any:
     bearers = [sense for sense in senses if sense in named and name in sense.lemma_names()]
-    return min(bearers, key=lambda sense: named[sense] != "country", default=None)
+    return min(bearers, key=lambda sense: (named[sense] != "country", sense.lemma_names()[0] != name), default=None)
 
 
 def _add_companies(builder: GraphBuilder, places: dict[str, str]) -> None:

@@ -14,7 +14,7 @@ from kgevent.kb.classes import entity_classes
 from kgevent.kb.graph import NEWS, Graph
 from kgevent.kb.mentions import FREQUENT, UNCOMMON, Mention, Phrase, Scanner, commonness
 from kgevent.kb.name_index import SHORT, TRADE, NameIndex
-from kgevent.kb.names import TOKEN, core_key, ticker_key, word_list, words_of
+from kgevent.kb.names import TOKEN, core_key, plain_words, ticker_key, word_list, words_of
 from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES, stated_relations
 from kgevent.records import TEXT_FIELDS, Document, Event
 
@@ -23,7 +23,8 @@ UNLISTED_BY_RECORD = -0.5
 NAMED_NEARBY = 2.5
 NEIGHBOUR_NEARBY = 1.25
 CUE = 1.5
-MARGIN = 0.3  # by which the best candidate must lead the next
+MARGIN = 0.04  # by which the best candidate must lead the next
+LISTED_MARGIN = 0.4  # a wrong ticker costs more
 _CACHED_PHRASES = 100_000
 _MAX_NAME_WORDS = 5
 
@@ -191,7 +192,11 @@ class Linker:
                 continue
             score = strength + (_as_code(mention, setting, wording) if code else wording)
             if entity.label.islower() and not entity.tickers and not code:  # a concept, such as "interest rate"
-                score = strength - 1 if mention.last - mention.first == phrase.length else -9
+                score = (
+                    strength - (1 if mention.case in ("lower", "sentence") else 2)
+                    if mention.head and not mention.modified
+                    else -9
+                )
             if context.tickers and entity.tickers:
                 listed = not context.tickers.isdisjoint(self._index.ticker_keys[row])
                 score += LISTED_BY_RECORD if listed else UNLISTED_BY_RECORD
@@ -212,13 +217,16 @@ class Linker:
         if len(rows) < 2:
             return rows[0] if rows else None
         (top, best), *others = sorted(((scores[row] + self._index.prominence(row), row) for row in rows), reverse=True)
-        rivals = (row for score, row in others if score > top - MARGIN)
+        rivals = (
+            row for score, row in others if score > top - (LISTED_MARGIN if self._entities[row].tickers else MARGIN)
+        )
         return best if all(self._are_one_company(best, row) for row in rivals) else None
 
     def _are_one_company(self, first: int, second: int) -> bool:
         """Share classes, and duplicates."""
         one, other = self._entities[first], self._entities[second]
-        return one.type == other.type == "company" and words_of(one.label) == words_of(other.label)
+        key = plain_words if one.tickers and other.tickers else core_key
+        return one.type == other.type == "company" and key(one.label) == key(other.label)
 
     def _named(self, context: _Context) -> set[int]:
         """The entities that the document names beyond doubt. Also notes their neighbours, and those of its tickers."""

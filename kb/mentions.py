@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from kgevent.kb.name_index import NAME, Candidate, NameIndex
+from kgevent.kb.name_index import SHORT, Candidate, NameIndex
 from kgevent.kb.names import TOKEN, ticker_key, token_key, word_list
 from kgevent.text import lexicon
 
@@ -66,6 +66,7 @@ class Scanner:
     def __init__(self, index: NameIndex) -> None:
         self.index = index
         self._legal, self._function, self._business = word_list("legal"), word_list("function"), word_list("business")
+        self._descriptors = word_list("descriptor")
         self._endings = (self._legal | word_list("vague")) - {"the", "and", "as"}
         self._company_words = self._endings | word_list("trade") - {"s"}
 
@@ -79,7 +80,7 @@ class Scanner:
             key = ""
             for last, word in enumerate(keys[first : first + MAX_WORDS], first + 1):
                 key += word
-                if key in names:
+                if key in names and key and key not in self._legal:
                     mentions.append(self._mention(tokens, keys, first, last, key))
         if "$" in text or ":" in text or "." in text or "(" in text:
             mentions += self._symbols(text, len(tokens))
@@ -107,17 +108,17 @@ class Scanner:
             bonus += 0.5
         before = keys[first - 1] if first else ""
         after = keys[end] if end < len(keys) else ""
-        modified = bool(before) and before not in self._function and before not in self._business
+        modified = bool(before) and before not in self._function and before not in self._descriptors
         crowded_after = bool(after) and tokens[end][0].isupper() and after not in self._business | self._function
         return Mention(
             first,
             end,
-            self.index.names[key],
+            self.index.candidates(key),
             level,
             case,
             bonus,
             len(words),
-            marked=after == "s" or after in self._business or before in self._business,
+            marked=after == "s" or after in self._business or before in self._descriptors,
             crowded_before=modified and tokens[first - 1][0].isupper() and not self._is_name(before),
             crowded_after=crowded_after,
             renamed=crowded_after and end == last and not self._company_words.isdisjoint(keys[end : end + 2]),
@@ -127,7 +128,7 @@ class Scanner:
 
     def _is_name(self, key: str) -> bool:
         """A name by itself, as in "Swiss Norvale", is no sign of a longer one."""
-        return any(candidate.strength >= NAME - 0.5 for candidate in self.index.names.get(key, ()))
+        return key in self.index.names and any(one.strength >= SHORT for one in self.index.candidates(key))
 
     def _symbols(self, text: str, length: int) -> list[Mention]:
         """Cashtags, and exchange codes: $NRV, NYSE: NRV, NRV.N, (NRV)."""

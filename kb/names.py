@@ -8,6 +8,7 @@ from pathlib import Path
 
 TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b))[^\W_]+)*|[&+]")
 _ASIDE = re.compile(r"\s*\([^()]*\)")
+_SHARE_WORDS = frozenset({"class", "cl", "series", "common", "ordinary", "depositary"})
 _SHARE_CLASS = re.compile(
     r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares|american depositary).*", re.I
 )
@@ -32,8 +33,9 @@ def _spellings() -> dict[str, str]:
 
 @lru_cache(maxsize=200_000)
 def token_key(token: str) -> str:
-    letters = unicodedata.normalize("NFKD", token.casefold().replace("&", "and").replace("+", "plus"))
-    key = "".join(filter(str.isalnum, letters))
+    key = token.casefold()
+    if not (key.isascii() and key.isalnum()):
+        key = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", key.replace("&", "and").replace("+", "plus"))))
     return _spellings().get(key, key)
 
 
@@ -50,7 +52,9 @@ def without_endings(words: Sequence[str], endings: frozenset[str]) -> Sequence[s
 
 def plain_words(name: str) -> list[str]:
     """The words of a name, less a leading article, an aside in brackets and a share class."""
-    words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
+    words = words_of(_ASIDE.sub("", name) if "(" in name else name)
+    if not _SHARE_WORDS.isdisjoint(words):
+        words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
     return words[1:] if len(words) > 1 and words[0] == "the" else words
 
 

@@ -25,6 +25,7 @@ FORMATS = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES, ".nq": RdfForma
            ".n3": RdfFormat.N3}  # fmt: skip
 _BASE = PREFIXES["entity"] + "/"  # for relative IRIs, which must not come to hold the file's path
 _WIKIDATA_PROPERTY = re.compile(r"http://www\.wikidata\.org/prop/(statement/|qualifier/|direct/|.*/)?(P\d+)")
+_ITEM = NamedNode("http://wikiba.se/ontology#Item")
 _QUALIFIERS = {"P580": "start", "P585": "start", "P582": "end", "P249": "ticker"}
 # Pages, statements, schemas and kgevent's own events describe the data, and are not part of it.
 _NOT_ENTITIES = re.compile(
@@ -104,6 +105,8 @@ class _Reader:
                     self._note(subject, role, text)
             elif target := self._id(value):
                 self._add_link(subject, role, relation, target)
+            elif value == _ITEM:
+                self._values.setdefault(subject, {})
         for subject, values in self._values.items():
             if subject in self._statements:
                 self._add_statement(values)

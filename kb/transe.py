@@ -1,6 +1,7 @@
 """Train TransE on a graph, and score it by filtered ranking."""
 
 import logging
+import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,13 +18,14 @@ from kgevent.kb.vectors import EntityVectors
 if TYPE_CHECKING:
     from kgevent.kb.transe_model import TransE
 
-_MIN_STEPS = 200  # a graph that fits in a few batches needs more passes
+_PASSES, _FEWEST_PASSES = 30, 8
+_FEWEST_STEPS, _MOST_STEPS = 120, 12_000
 _SCORES_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True)
 class TransESettings:
-    """`epochs` are passes over the facts and their reciprocals. By default: 12, or more on a very small graph."""
+    """`epochs` are passes over the facts and their reciprocals. By default 30: more on a tiny graph, fewer on a huge one."""
 
     dim: int = 100
     epochs: int | None = None
@@ -50,7 +52,7 @@ def fit_transe(graph: Graph | Iterable[Sequence[str]], settings: TransESettings 
     if len(graph.triples):
         model = _trained(graph.triples, len(graph.entities), len(graph.relations), settings)
         tables = (model.entity_representations[0], model.relation_representations[0])
-        entities, relations = (table.weight.detach().cpu().numpy() for table in tables)
+        entities, relations = (table(None).detach().cpu().numpy() for table in tables)
     else:
         entities = np.random.default_rng(settings.seed).normal(0, 0.03, (len(graph.entities), settings.dim))
         relations = np.zeros((len(graph.relations), settings.dim))
@@ -91,7 +93,8 @@ def _trained(triples: np.ndarray, entities: int, relations: int, settings: Trans
 
     device = pick_device(settings.device)
     both_ways = np.concatenate([triples, triples[:, ::-1] + [0, relations, 0]])
-    passes = settings.epochs or max(12, _MIN_STEPS // -(-len(both_ways) // settings.batch_size))
+    steps = math.ceil(len(both_ways) / settings.batch_size)
+    passes = settings.epochs or max(_FEWEST_STEPS // steps, _FEWEST_PASSES, min(_PASSES, _MOST_STEPS // steps))
     with _contained():
         facts = CoreTriplesFactory(torch.from_numpy(both_ways), num_entities=entities, num_relations=2 * relations)
         model = TransE(facts, settings.dim, settings.seed).to(device)
@@ -106,13 +109,15 @@ def _contained() -> Iterator[None]:
     """PyKEEN logs at INFO and seeds the global generators. Leave the caller's as they were."""
     import torch
 
-    logger = logging.getLogger("pykeen")
-    level, python_state, numpy_state = logger.level, random.getstate(), np.random.get_state()
-    logger.setLevel(logging.ERROR)
+    levels = {logger: logger.level for logger in map(logging.getLogger, ("pykeen", "torch_max_mem"))}
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    for logger in levels:
+        logger.setLevel(logging.ERROR)
     try:
         with torch.random.fork_rng(devices=[]):
             yield
     finally:
-        logger.setLevel(level)
+        for logger, level in levels.items():
+            logger.setLevel(level)
         random.setstate(python_state)
         np.random.set_state(numpy_state)

@@ -19,10 +19,10 @@ INITIAL_SCALE = 0.03
 
 
 class SparseTable(Representation):
-    """An embedding table with sparse gradients. PyKEEN looks each row up once a batch."""
+    """An embedding table with sparse gradients."""
 
-    def __init__(self, max_id: int, shape: int, dropout: float | None = None) -> None:
-        super().__init__(max_id=max_id, shape=shape, dropout=dropout, unique=False)
+    def __init__(self, max_id: int, shape: int) -> None:
+        super().__init__(max_id=max_id, shape=shape, unique=False)
         self.weight = torch.nn.Parameter(torch.empty(max_id, shape))
 
     def reset_parameters(self) -> None:
@@ -94,6 +94,11 @@ class Batches:
 
     def __init__(self, facts: CoreTriplesFactory, size: int, negatives: int, passes: int) -> None:
         self.facts, self.size, self.negatives, self.passes = facts, size, negatives, passes
+        heads, relations, tails = facts.mapped_triples.T
+        self._queries = heads * facts.num_relations + relations
+        self._queries_by_tail = self._queries[tails.argsort()]
+        self._counts = torch.bincount(tails, minlength=facts.num_entities)
+        self._ends = self._counts.cumsum(0)
 
     def __len__(self) -> int:
         return self.passes * -(-self.facts.num_triples // self.size)
@@ -102,7 +107,22 @@ class Batches:
         for _ in range(self.passes):
             for rows in torch.randperm(self.facts.num_triples).split(self.size):
                 negatives = torch.randint(self.facts.num_entities, (self.negatives,))
-                yield {"positives": self.facts.mapped_triples[rows], "negatives": negatives}
+                true = self._true_answers(self._queries[rows], negatives)
+                yield {"positives": self.facts.mapped_triples[rows], "negatives": negatives, "true": true}
+
+    def _true_answers(self, queries: Tensor, negatives: Tensor) -> Tensor:
+        """(batch, negatives) mask of the negatives that are in fact right. It reads only those entities' own facts."""
+        counts = self._counts[negatives]
+        columns = torch.repeat_interleave(counts)
+        answered = self._queries_by_tail[
+            torch.arange(len(columns)) + (self._ends[negatives] - counts.cumsum(0))[columns]
+        ]
+        distinct, places = queries.unique(return_inverse=True)
+        rows = torch.searchsorted(distinct, answered).clamp_max(len(distinct) - 1)
+        found = distinct[rows] == answered
+        mask = torch.zeros(len(distinct), len(negatives), dtype=torch.bool)
+        mask[rows[found], columns[found]] = True
+        return mask[places]
 
 
 class SharedNegativesLoop(SLCWATrainingLoop):
@@ -113,7 +133,7 @@ class SharedNegativesLoop(SLCWATrainingLoop):
         super().__init__(
             model=model, triples_factory=batches.facts, optimizer=optimizer, automatic_memory_optimization=False
         )
-        self.batches, self.advance = batches, advance
+        self.transe, self.batches, self.advance = model, batches, advance
 
     def run(self) -> None:
         self.train(self.batches.facts, num_epochs=1, batch_size=self.batches.size, use_tqdm=False)
@@ -123,5 +143,6 @@ class SharedNegativesLoop(SLCWATrainingLoop):
 
     def _process_batch(self, batch: Any, *_: Any, **__: Any) -> Tensor:
         self.advance(1)
-        scores = self.model.score_batch(batch["positives"].to(self.device), batch["negatives"].to(self.device))
-        return self.loss.process_slcwa_scores(*scores)
+        positives, negatives, true = (batch[name].to(self.device) for name in ("positives", "negatives", "true"))
+        right, wrong = self.transe.score_batch(positives, negatives)
+        return self.loss.process_slcwa_scores(right, wrong.masked_fill(true, -torch.inf))

@@ -98,9 +98,13 @@ def _value(snak: dict[str, Any]) -> Any:
 
 
 def _day(snaks: list[dict[str, Any]] | None, *, last: bool) -> str | None:
-    time = snaks and _value(snaks[0])
-    if time:
-        with suppress(ValueError):  # a year before 1
-            length = {_YEAR: 5, _MONTH: 8}.get(max(_YEAR, time.get("precision", 11)))
-            return iso_day(time["time"][:length], last=last)
+    value = snaks and _value(snaks[0])
+    return day_of(value["time"], value.get("precision", _MONTH + 1), last=last) if value else None
+
+
+def day_of(time: str, precision: int, *, last: bool) -> str | None:
+    """The first or last day of the period that a Wikidata time covers. None for "unknown", and for years before 1."""
+    length = {_YEAR: len("2020"), _MONTH: len("2020-12")}.get(max(_YEAR, precision))
+    with suppress(ValueError):
+        return iso_day(time.removeprefix("+")[:length], last=last)
     return None

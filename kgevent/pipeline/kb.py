@@ -1,0 +1,95 @@
+"""Fetch, describe, query and score knowledge graphs."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kgevent.console import log
+from kgevent.errors import KgeventError, check_choice
+from kgevent.kb.graph import NEWS, Graph
+from kgevent.kb.load import Sources, load_graph
+from kgevent.kb.stage import run_graph
+from kgevent.kb.tables import read_triples
+from kgevent.kb.transe import TransESettings, evaluate_transe
+from kgevent.pipeline.link import update_links
+from kgevent.readers.names import clean_ticker
+from kgevent.readers.sources import files_in, plain_name
+from kgevent.store.run import DEFAULT_RUN, Run
+
+if TYPE_CHECKING:
+    from rdflib.query import Result
+
+WIKIDATA = "https://query.wikidata.org/sparql"
+_SPLITS = {"train": "train", "valid": "valid", "validation": "valid", "dev": "valid", "test": "test"}
+
+
+def fetch(tickers: str | Sequence[str], out: str | Path = "wikidata.ttl", *, endpoint: str = WIKIDATA) -> Graph:
+    """Write what Wikidata knows of these companies as a Turtle file for `--kb`. Commas or spaces part the tickers."""
+    from kgevent.kb.fetch import fetch_graph
+    from kgevent.kb.turtle import graph_statements, write_statements
+
+    listed = re.split(r"[,\s]+", tickers if isinstance(tickers, str) else ",".join(tickers))
+    symbols = list(dict.fromkeys(filter(None, map(clean_ticker, listed))))
+    if not symbols:
+        raise KgeventError("--tickers is empty. Give it tickers, as in --tickers AAPL,MSFT.")
+    if str(out) != "-" and plain_name(Path(out)).name.lower() != Path(out).stem.lower() + ".ttl":
+        raise KgeventError(f"--out {out}: the graph is written as Turtle, so its name must end in .ttl.")
+    graph = fetch_graph(symbols, endpoint)
+    write_statements(graph_statements(graph), out)
+    log.info(f"Wrote {len(graph.entities):,} entities and {len(graph.table):,} facts to {out}.")
+    return graph
+
+
+def stats(run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> dict[str, Any]:
+    """Counts for the graph in `kb`, or else for the run's graph with the facts that its news states."""
+    graph = load_graph(kb) if kb else run_graph(_linked(run))
+    labels = list(graph.relations.values())
+    return {
+        "entities": len(graph.entities),
+        "aliases": sum(len(entity.aliases) for entity in graph.entities),
+        "tickers": len({ticker for entity in graph.entities for ticker in entity.tickers}),
+        "relations": len(graph.relations),
+        "triples": len(graph.table),
+        "dated_triples": len(graph.table) - graph.table["start"].null_count,
+        "triples_from_news": sum(source.startswith(NEWS) for source in graph.table["source"].to_pylist()),
+        "types": dict(Counter(entity.type or "unknown" for entity in graph.entities).most_common(20)),
+        "commonest_relations": dict(Counter(labels[row] for row in graph.triples[:, 1].tolist()).most_common(20)),
+    }
+
+
+def query(sparql: str, run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> "Result":
+    """Run SPARQL over the graph in `kb`, or else over all that the run's Turtle export holds."""
+    from kgevent.kb.export import run_statements
+    from kgevent.kb.sparql import run_query
+    from kgevent.kb.turtle import graph_statements
+
+    return run_query(sparql, graph_statements(load_graph(kb)) if kb else run_statements(_linked(run)))
+
+
+def evaluate(folder: str | Path, settings: TransESettings | None = None, *, split: str = "test") -> dict[str, Any]:
+    """Train TransE on a folder's train file, and rank its test (or valid) triples, filtered by all three files."""
+    check_choice("split", split, ("valid", "test"))
+    if not Path(folder).is_dir():
+        raise KgeventError(f"{folder}: no such folder. Give one that holds train, valid and test files of triples.")
+    paths = {_SPLITS.get(plain_name(path).stem.lower()): path for path in files_in(Path(folder), (".tsv", ".txt", ".csv"))
+             if path.parent == Path(folder)}  # fmt: skip
+    splits = {name: read_triples(paths[name]) for name in _SPLITS if name in paths}
+    for name in ("train", split):
+        if not splits.get(name):
+            raise KgeventError(f"{folder} has no {name}.tsv with triples in it. Write one a line, with tabs between.")
+    settings = settings or TransESettings()
+    scores = evaluate_transe(splits, split, settings)
+    return scores | {
+        "split": split,
+        "triples": {name: len(rows) for name, rows in splits.items()},
+        "settings": asdict(settings),
+    }
+
+
+def _linked(run: str | Path) -> Run:
+    opened = Run(run)
+    update_links(opened)
+    return opened
