@@ -39,7 +39,7 @@ def link(
     with Run(run).lock() as opened:
         update_events(opened)
         _link(opened, kb, pool)
-        summary = _summary(opened)
+        summary = link_summary(opened)
     log.info(
         f"Linked {summary.linked:,} of {summary.events:,} events to {', '.join(opened.manifest['graph_sources'])}: "
         f"{summary.with_ticker:,} name a listed company, and {summary.with_relation:,} state a relation."
@@ -65,7 +65,7 @@ def _link(run: Run, kb: Sources | None, workers: Workers) -> None:
     link_shards(run, workers)
 
 
-def _summary(run: Run) -> LinkSummary:
+def link_summary(run: Run) -> LinkSummary:
     totals = [0, 0, 0, 0]
     for shard in run.shards:
         table = run.shard_events(shard, ["actor_entity", "object_entity", "actor_ticker", "object_ticker", "relation"])
