@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 DEFAULT_RUN = Path("kgevent-run")
 
@@ -14,3 +14,8 @@ WorkerCount = Annotated[int | None, Option("--workers", help="Processes to use. 
 Cluster = Annotated[str | None, Option("--cluster", help="A Dask scheduler to run shards on.", metavar="ADDRESS")]
 Jsonl = Annotated[str | None, Option("--jsonl", help="Also write the events here; - is stdout.", metavar="FILE")]
 ModelName = Annotated[str, Option("--model", help="A trained model's name.")]
+PriceFiles = Annotated[list[Path] | None, Option("--prices", help="Price files or folders.", metavar="FILE...")]
+MorePrices = Annotated[list[Path] | None, Argument(hidden=True, metavar="")]  # an option takes only one value at a time
+PriceTicker = Annotated[str | None, Option("--ticker", help="Names a price file that has no ticker column.")]
+IndexFile = Annotated[Path | None, Option("--index", help="The market, for abnormal returns.", metavar="FILE")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

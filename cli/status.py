@@ -1,15 +1,9 @@
 import json
-from typing import Annotated
 
-from typer import Option
-
-from kgevent.cli.options import DEFAULT_RUN, RunFolder
+from kgevent.cli.options import DEFAULT_RUN, AsJson, RunFolder
 
 
-def command(
-    run: RunFolder = DEFAULT_RUN,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
-) -> None:
+def command(run: RunFolder = DEFAULT_RUN, as_json: AsJson = False) -> None:
     """Show what a run holds."""
     from kgevent.pipeline.status import describe, status
 

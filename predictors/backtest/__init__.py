@@ -1,0 +1,1 @@
+"""Trade a model's scores, only ever at prices that follow them."""
