@@ -9,6 +9,12 @@ from kgevent.text import lexicon, wordlists
 from kgevent.text.lexicon import FUNCTION_WORDS
 
 CONTROL = wordlists.labels("verbs", "control")
+INTRANSITIVE = wordlists.words("verbs", "intransitive")
+SELECTING = wordlists.words("verbs", "selecting")
+SURELY_SAYING = wordlists.words("verbs", "saying")
+SAYING = SURELY_SAYING | wordlists.words("verbs", "sometimes_saying")
+ASKING = wordlists.words("verbs", "asking")
+CAUSING = wordlists.words("verbs", "causing")
 NEGATIONS = wordlists.words("grammar", "negations")
 _MODALS = wordlists.labels("grammar", "modals")
 _DIRECTIONS = dict.fromkeys(wordlists.words("verbs", "up"), 1) | dict.fromkeys(wordlists.words("verbs", "down"), -1)

@@ -1,0 +1,64 @@
+"""Case repair: which words are names, and how prose would write a sentence set in Title Case or capitals."""
+
+from kgevent.text import wordlists
+from kgevent.text.lexicon import uses
+from kgevent.text.tree import Sentence, Token
+from kgevent.text.words import look_up
+
+LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
+_NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
+_UNITS = wordlists.words("nouns", "units", "scales")
+_OPEN_CLASSES = ("content", "adjective", "adverb")
+_COUNTRY = look_up("U.S.")
+
+
+def repair_case(sentence: Sentence) -> bool:
+    """Set each token's `is_name` and `repaired`. Returns whether the text's own capitals mark names."""
+    small = large = 0
+    for token in sentence[1:]:
+        word = token.word
+        if word.kind in _OPEN_CLASSES and word.common and len(word.lower) > 2 and word.lower not in _UNITS:
+            if token.repaired[0].islower():
+                small += 1
+            else:
+                large += 1
+    informative = 5 * small > large or (small > 0 and large < 3)
+    for token, following in zip(sentence, [*sentence[1:], None], strict=True):
+        word = token.word
+        if word.lower == "us" and (token.repaired == "US" or not informative):
+            token.word, token.repaired, token.is_name = _COUNTRY, "US", True
+        elif informative and token is not sentence[0]:
+            if not token.repaired.islower():
+                _read_capital(token)
+        elif word.kind in _OPEN_CLASSES and _is_name(token, following):
+            token.is_name = True
+            if token.repaired.isupper() and len(word.lower) > 4 and not informative:
+                token.repaired = token.repaired.title()
+        elif token is sentence[0]:
+            if informative and len(word.lower) > 1 and token.repaired.isupper():
+                _read_capital(token)
+            else:
+                token.repaired = token.repaired.capitalize()
+        elif word.lower != "i":
+            token.repaired = token.repaired.lower()
+    return informative
+
+
+def _read_capital(token: Token) -> None:
+    """Among lower-case words a capital marks a name, and "IT" or "WHO" is no function word."""
+    if token.word.kind in _OPEN_CLASSES:
+        token.is_name = True
+    elif token.repaired.isupper() and token.repaired.isalpha() and 1 < len(token.repaired) < 4:
+        if token.word.kind in ("pronoun", "relative", "auxiliary", "modal", "determiner"):
+            token.word, token.is_name = look_up(".".join(token.repaired)), True
+
+
+def _is_name(token: Token, following: Token | None) -> bool:
+    word = token.word
+    if not word.common or word.lower.rstrip(".") in LEGAL_FORMS:
+        return True
+    if word.form == "s" and word.verb_odds > 0:
+        return False
+    if following and following.word.lower.rstrip(".") in _NAME_ENDINGS and not word.verb:
+        return True
+    return uses(word.lower, "name") > uses(word.lower, "noun") + uses(word.lower, "verb") + uses(word.lower, "adjective")

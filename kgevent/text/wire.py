@@ -1,0 +1,82 @@
+"""What surrounds the news in a wire story or a tweet: prefixes, datelines, sign-offs, handles and tags."""
+
+import re
+
+from kgevent.text import wordlists
+from kgevent.text.tree import Sentence, Token
+
+
+def _any_of(file: str, name: str) -> str:
+    return "|".join(sorted(map(re.escape, wordlists.words(file, name)), key=lambda word: (-len(word), word)))
+
+
+SOURCES = wordlists.words("wire", "sources")
+_PLACE = r"[A-Z][A-Z.']+(?:[ /][A-Z][A-Z.']+){0,5}"
+_DATE = rf"(?i:{_any_of('nouns', 'months')})\.? \d\d?\b"
+_CITY = f"(?:{_any_of('wire', 'cities').upper()})"
+_PREFIX = re.compile(
+    "|".join(
+        (
+            r"""[\s*•]+|b(?=['"])""",  # b'...' is what Python leaves around exported bytes
+            r"(?i:RT|MT) @\w+:?",
+            rf"\(?(?i:{_any_of('wire', 'labels')})(?: ?\d+)?(?: ?\([^()]{{1,20}}\))?\)? ?[-:–—]+",
+            rf"(?:[A-Za-z.&/]+ ){{1,2}}(?i:{_any_of('wire', 'desks')})-(?=\S)",
+            r"(?:[A-Z]{6,}|[A-Z]{2,}(?: [A-Z0-9]+){1,3})-(?=[A-Z0-9].{0,60}[a-z]{2})",
+            rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?(?:{_DATE},? )?\([A-Z][A-Za-z ]{{1,25}}\) ?[-–—]+",
+            rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?{_DATE} (?=[A-Z].{{0,60}} [a-z]{{2}}.{{60}})",
+            rf"{_CITY}(?:/{_PLACE}?{_CITY})*(?:/{_CITY})*(?: [-–—]+|:)? (?=[A-Z].{{0,60}}[a-z]{{2}})",
+        )
+    )
+)
+_SIGN_OFF = re.compile(r"\((?:Additional r|R)eporting [bB]y |Source text\b|Further company coverage")
+
+
+def story_bounds(text: str) -> tuple[int, int]:
+    """Where the story starts and ends, inside its prefixes and its sign-off."""
+    start = 0
+    while match := _PREFIX.match(text, start):
+        start = match.end()
+    sign_off = _SIGN_OFF.search(text, max(start + 1, len(text) - 400))
+    return start, sign_off.start() if sign_off else len(text)
+
+
+def without_furniture(sentence: Sentence) -> Sentence:
+    """Drop the tags that open and close a tweet, and set a glued source ("stake-sources") apart."""
+    start, end = 0, len(sentence)
+    while end and (_is_tag(sentence[end - 1]) or sentence[end - 1].word.kind in ("break", "symbol")):
+        if _is_tag(sentence[end - 1]) and end > 1 and _takes_object(sentence[end - 2]):
+            break
+        end -= 1
+    while start < end - 1 and _is_tag(sentence[start]) and not _makes_subject(sentence[start + 1]):
+        start += 1
+    sentence = sentence[start:end]
+    if sentence and "-" in sentence[-1].repaired[1:-1]:
+        sentence[-1:] = _split_source(sentence[-1])
+    return sentence
+
+
+def _is_tag(token: Token) -> bool:
+    return token.repaired[0] in "$#@" and token.repaired[1:2].isalpha()
+
+
+def _takes_object(token: Token) -> bool:
+    word = token.word
+    if word.kind in ("preposition", "to", "conjunction", "determiner"):
+        return True
+    return word.form in ("s", "ed", "base") and word.verb_odds >= 2.5
+
+
+def _makes_subject(following: Token) -> bool:
+    """Whether the tag before this word is part of the sentence: "$NRV beats estimates", "$NRV shares fall"."""
+    word = following.word
+    if _is_tag(following) or word.kind in ("determiner", "pronoun", "question", "break"):
+        return False
+    return following.repaired.islower() or word.kind != "content" or word.form in ("s", "ed")
+
+
+def _split_source(token: Token) -> list[Token]:
+    word, _, source = token.repaired.rpartition("-")
+    if source.lower() not in SOURCES and not (word.islower() and len(word) > 4 and source[:1].isupper()):
+        return [token]
+    dash = token.start + len(word)
+    return [Token(word, token.start, dash), Token("-", dash, dash + 1), Token(source, dash + 1, token.end)]

@@ -1,0 +1,80 @@
+"""What can be known of a word without its context."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kgevent.text import lexicon, wordlists
+from kgevent.text.lexicon import uses
+
+_MARKS = wordlists.labels("grammar", "marks")
+_CURRENCIES = wordlists.words("nouns", "currencies")
+_NUMBER_WORDS = wordlists.words("nouns", "number_words")
+_PLURALS = wordlists.words("nouns", "unmarked_plurals")
+_ADJECTIVES = wordlists.words("grammar", "adjectives")
+_ADVERBS = wordlists.words("grammar", "adverbs")
+_VERB_ODDS = {verb: float(odds) for verb, odds in wordlists.labels("headlines", "verb_odds").items()}
+_PAST_ONLY = wordlists.words("verbs", "past_only")
+_PARTICIPLE_ONLY = wordlists.words("verbs", "participle_only")
+_UNCHANGING = wordlists.words("verbs", "unchanging")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    lower: str
+    kind: str  # a class of function word or of mark, "number", "adjective", "adverb" or "content"
+    common: bool = True  # in the dictionary as more than a name
+    plural: bool = False
+    verb: str = ""  # the lemma, if this can be a verb
+    form: str = ""  # of the verb: "base", "s", "ing" or "ed"
+    past: bool = False
+    participle: bool = False
+    verb_odds: float = 0.0  # log-odds that, in a headline, it is a verb
+
+
+@lru_cache(lexicon.CACHED_WORDS)
+def look_up(text: str) -> Word:
+    lower = text.lower().replace("’", "'")
+    if lower in _MARKS:
+        return Word(lower, _MARKS[lower])
+    if lower in _CURRENCIES or lower in _NUMBER_WORDS or lower[-1] in _CURRENCIES or lower.lstrip("+-.")[:1].isdigit():
+        return Word(lower, "adjective" if "-" in lower[1:] and lower[-1].isalpha() else "number")
+    if not any(map(str.isalnum, lower)) and lower not in lexicon.FUNCTION_WORDS:
+        return Word(lower, "symbol")
+    lower = lower.removeprefix("#")
+    noun = lexicon.noun_lemma(lower.rpartition("-")[2])
+    plural = lower in _PLURALS or not lower.endswith(noun) or lower.endswith("men")
+    kind = lexicon.FUNCTION_WORDS.get(lower) or _content_kind(lower)
+    common = all(map(lexicon.is_common_word, lower.split("-")[-1:]))
+    verb = lexicon.verb_lemma(lower)
+    if not uses(verb, "verb") and not ("-" in verb and uses(verb.partition("-")[2], "verb") and verb != lower):
+        return Word(lower, kind, common, plural or (not common and text[-1] == "s" and not text.istitle()))
+    form = "base" if verb == lower else "s" if lower[-1] == "s" else "ing" if lower.endswith("ing") else "ed"
+    inflected = form == "ed" or lower in _UNCHANGING
+    past = inflected and lower not in _PARTICIPLE_ONLY
+    participle = (inflected and lower not in _PAST_ONLY) or lower in _PARTICIPLE_ONLY
+    return Word(lower, kind, True, plural, verb, form, past, participle, _verb_odds(lower, verb, form))
+
+
+def _content_kind(lower: str) -> str:
+    if lower in _ADJECTIVES:
+        return "adjective"
+    noun, verb = uses(lexicon.noun_lemma(lower), "noun"), uses(lexicon.verb_lemma(lower), "verb")
+    if lower in _ADVERBS or (lower.endswith("ly") and uses(lower, "adverb") > noun + verb + uses(lower, "adjective")):
+        return "adverb"
+    adjective = uses(lower, "adjective") or uses(lexicon.adjective_lemma(lower), "adjective") * (not noun)
+    return "adjective" if adjective > 2 * noun and not verb else "content"
+
+
+def _verb_odds(lower: str, verb: str, form: str) -> float:
+    if lower in _VERB_ODDS and form != "base":
+        return _VERB_ODDS[lower]
+    if form in ("ed", "ing"):
+        rivals = uses(lower, "noun") + uses(lower, "adjective") / 2
+        return max(-3.0, min(1.5, math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))))
+    if verb in _VERB_ODDS:
+        return _VERB_ODDS[verb]
+    rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
+    if not rivals:
+        return 2.0 if uses(lower, "name") else 4.0
+    return max(-4.5, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7))
