@@ -16,9 +16,21 @@ _EXPORTS = {
     "embed": "pipeline.embed",
     "load": "pipeline.embed",
     "similar": "pipeline.similar",
+    "EventIndex": "pipeline.similar",
+    "event_vectors": "pipeline.vectors",
+    "document_vectors": "pipeline.vectors",
+    "EventVectorizer": "pipeline.vectorizer",
     "train": "pipeline.train",
     "predict": "pipeline.predict",
     "explain": "pipeline.explain",
+    "load_predictor": "pipeline.explain",
+    "features": "pipeline.features",
+    "backtest": "pipeline.backtest",
+    "qlib_signal": "pipeline.backtest",
+    "alphalens_factor": "pipeline.backtest",
+    "report": "pipeline.report",
+    "export": "pipeline.export",
+    "demo": "pipeline.demo",
 }
 __all__ = list(_EXPORTS)
 

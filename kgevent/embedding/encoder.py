@@ -123,8 +123,8 @@ class Encoder:
         return csr_array((abs(bags.data), bags.indices, bags.indptr[::3]), shape=(bags.shape[0] // 3, bags.shape[1]))
 
     def unseen(self, events: Events) -> np.ndarray:
-        """bool (n,): the event has a word that neither the word table nor the fitted events had. Numbers don't count."""
-        return self.unseen_slots(events).any(axis=1)
+        """bool (n,): the event has a word, other than a number, that neither the table nor the fitted events had."""
+        return np.asarray(self.unseen_slots(events).any(axis=1))
 
     def unseen_slots(self, events: Events) -> np.ndarray:
         """bool (n, 3): the same for actor, action and object. A name that links to an entity's vector is seen."""

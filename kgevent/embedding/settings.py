@@ -53,6 +53,11 @@ class EmbedSettings:
             object.__setattr__(self, "until", iso_date(self.until, "--until"))
 
     @property
+    def width(self) -> int:
+        """The resolved `dim`, or 0 where that is the word table's."""
+        return self.resolved().dim or 0
+
+    @property
     def cut_off(self) -> str | None:
         return None if self.until is None else str(self.until)
 

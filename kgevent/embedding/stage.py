@@ -5,58 +5,75 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as pc
 
 from kgevent.console import progress
 from kgevent.device import pick_device
 from kgevent.embedding import fitting
 from kgevent.embedding.encoder import Encoder, Fit, load_encoder
-from kgevent.embedding.inputs import COLUMNS
-from kgevent.embedding.links import GraphLinks
+from kgevent.embedding.inputs import COLUMNS, SLOTS
 from kgevent.embedding.sample import Sample, sample_events, sample_texts
 from kgevent.embedding.settings import PAPER_DIM, EmbedSettings
 from kgevent.embedding.training.loop import Checkpoint
 from kgevent.embedding.words.sources import file_words, pretrained_words, skipgram_words
 from kgevent.embedding.words.table import WordTable
-from kgevent.kb.stage import stored_graph
+from kgevent.kb.graph import Graph, rows_of
+from kgevent.kb.stage import linked_subgraph, run_graph, stored_graph
 from kgevent.store import files
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
+
+# Of a graph with more facts than this, and than there are events, only the part that the news touches is learnt.
+WHOLE_GRAPH_FACTS = {"kgeb": 200_000, "transe": 5_000, "multichannel": 5_000}
 
 
 def fit_encoder(run: Run, settings: EmbedSettings, checkpoint: Path | None = None) -> Encoder:
     """Fit on the run's events up to `settings.until`. Graph methods need a linked run. Only `checkpoint` is written."""
     settings = settings.resolved()
     pick_device(settings.device)
-    sample = sample_events(run, settings)
-    depth = run.manifest["extract"]["hypernym_depth"]
-    source = None
+    sample, depth = sample_events(run, settings), run.manifest["extract"]["hypernym_depth"]
+    latest, source = sample.latest, None
     if settings.method == "discrete":
-        links = GraphLinks(stored_graph(run).as_of(settings.cut_off)) if "link" in run.manifest else None
-        fitted = fitting.fit_discrete(settings.dim or 0, depth, links)
+        graph = stored_graph(run).as_of(settings.cut_off) if "link" in run.manifest else None
+        fitted = fitting.fit_discrete(settings, depth, graph)
     else:
-        words = _words(run, sample, settings)
+        words, resume = _words(run, sample, settings), Checkpoint(checkpoint) if checkpoint else None
         source = words.source
         if settings.method == "words":
-            fitted = fitting.fit_words(words, settings.dim)
+            fitted = fitting.fit_words(settings, words)
+        elif settings.method == "ntn":
+            fitted = fitting.fit_tensor(settings, words, sample, resume)
+        elif settings.method == "kgeb":
+            fitted = fitting.fit_kgeb(settings, words, sample, _graphs(run, sample, settings), resume)
         else:
-            fitted = fitting.fit_tensor(sample, words, settings, checkpoint and Checkpoint(checkpoint))
+            fitted = fitting.fit_channels(settings, words, _graphs(run, sample, settings))
+    if latest and fitted.lookup.links:
+        latest = max(latest, _last_date(fitted.lookup.links.graph))
     resolved = asdict(settings) | {"dim": fitted.dim, "words": source}
     del resolved["device"]
-    fit = Fit(resolved, fitted.arguments, len(sample.events), sample.latest, depth, fitted.losses)
+    fit = Fit(resolved, fitted.arguments, len(sample.events), latest, depth, fitted.losses)
     return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes())
 
 
 def _words(run: Run, sample: Sample, settings: EmbedSettings) -> WordTable:
     if settings.words == "skipgram":
         # The events too, for their lemmas: headlines say "buys", and predicates "buy".
-        facts = zip(*(sample.events[slot].to_pylist() for slot in ("actor", "predicate", "object")), strict=True)
-        texts = [*sample_texts(run, settings), *map(" ".join, facts)]
-        return skipgram_words(
-            texts, settings.dim or PAPER_DIM if settings.method == "words" else PAPER_DIM, settings.seed
-        )
+        facts = map(" ".join, rows_of(sample.events.select(SLOTS)))
+        dim = settings.width if settings.method == "words" else None
+        return skipgram_words([*sample_texts(run, settings), *facts], dim or PAPER_DIM, settings.seed)
     file = settings.word_file()
     return file_words(file) if file else pretrained_words(str(settings.words))
+
+
+def _graphs(run: Run, sample: Sample, settings: EmbedSettings) -> fitting.Graphs:
+    names = stored_graph(run).as_of(settings.cut_off)
+    whole = len(names.triples) <= max(WHOLE_GRAPH_FACTS[settings.method], len(sample.events))
+    return fitting.Graphs(names, (run_graph if whole else linked_subgraph)(run, settings.cut_off))
+
+
+def _last_date(graph: Graph) -> str:
+    return max([pc.max(graph.table["start"]).as_py() or "", *(entity.start or "" for entity in graph.entities)])
 
 
 def encoder_folder(run: Run, name: str) -> Path:

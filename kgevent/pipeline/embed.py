@@ -140,7 +140,8 @@ def _encode(run: Run, name: str, workers: Workers, device: str) -> None:
 def _summarise(encoder: Encoder, folder: Path) -> None:
     fit = encoder.fit
     words = f", with word vectors from {fit.settings['words']}" if fit.settings["words"] else ""
-    log.info(f"Fitted {encoder.method} on {fit.events:,} events{f' up to {fit.until}' if fit.until else ''}{words}.")
+    latest = f" It saw nothing dated after {fit.until}." if fit.until else ""
+    log.info(f"Fitted {encoder.method} on {fit.events:,} events{words}.{latest}")
     if fit.losses:
         log.info("Validation loss by epoch: " + " ".join(f"{epoch['validation']:.3f}" for epoch in fit.losses))
     log.info(f"{folder} holds the encoder, and a vector of {encoder.dim} numbers for every event.")

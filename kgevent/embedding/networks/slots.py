@@ -69,11 +69,11 @@ class Slots(nn.Module):
 
     @torch.no_grad()
     def start_marks(self, axes: Tensor) -> None:
-        """Give each mark one of four orthonormal `axes`, with up and down at the two ends of the last.
+        """Give each mark one of the last of the orthonormal `axes`, with up and down at the two ends of one.
 
         Negation also flips half of the action's coordinates: "not buy" is then unlike "buy", and unlike "not sue".
         """
         self.mark_scale[NEGATED, ::2] = -2
         lengths = {NEGATED: (0, 0.8), PLANNED: (1, 0.4), POSSIBLE: (2, 0.5), UP: (3, 0.7), DOWN: (3, -0.7)}
         for mark, (axis, length) in lengths.items():
-            self.mark_shift[mark] = length * axes[axis % len(axes)]
+            self.mark_shift[mark] = length * axes[~axis % len(axes)]

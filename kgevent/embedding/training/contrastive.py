@@ -56,7 +56,7 @@ def start_network(network: TensorNetwork, words: WordTable, seed: int) -> None:
     place(second.right_weight, object, nouns, SLOT_SHARES[2])
     third.left_weight[actor, actor] = third.right_weight[object, object] = 1
     third.left_weight[action, action] = third.right_weight[action, action] = 0.5
-    network.slots.start_marks(verbs.T[: len(action)].flip(0)[:4])  # the axes on which verbs differ least
+    network.slots.start_marks(verbs.T[: len(action)])  # on the axes on which verbs differ least
     for block in (first, second, third):
         block.start_tensor(START_TENSOR, generator)
 
@@ -80,7 +80,8 @@ def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np
 
 class Contrastive(Objective):
     learning_rate = 5e-4
-    table_rate = 0.5
+    word_rate = 0.5
+    link_rate = 5.0
 
     def __init__(self, network: TensorNetwork, rows: EventRows, groups: np.ndarray, words: WordTable) -> None:
         super().__init__()

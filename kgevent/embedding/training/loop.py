@@ -24,7 +24,7 @@ class Objective(nn.Module):
 
     batch_size = 256
     learning_rate = 1e-3
-    table_rate = 0.0  # plain gradient descent on the word and entity tables, so that rare rows hardly move
+    word_rate = link_rate = 0.0  # plain gradient descent on the word and entity tables, so that rare rows hardly move
 
     def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
         """Terms to be summed. Early stopping ignores the one named "penalty"."""
@@ -91,9 +91,9 @@ class Trainer:
         self.objective.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         self.optimiser.step()
-        for table in self.tables:
+        for table, rate in zip(self.tables, (self.objective.word_rate, self.objective.link_rate), strict=True):
             if table.grad is not None:
-                table.data.add_(table.grad, alpha=-self.objective.table_rate)
+                table.data.add_(table.grad, alpha=-rate)
         return {name: loss.item() for name, loss in losses.items()}
 
     def _epoch(self, number: int) -> dict[str, float]:

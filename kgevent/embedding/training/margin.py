@@ -21,7 +21,7 @@ _MAX_ACTOR_WORDS = 8
 
 class Margin(Objective):
     batch_size = 512
-    table_rate = 0.5
+    word_rate = 5.0
 
     def __init__(self, network: TensorNetwork, rows: EventRows, words: WordTable, seed: int) -> None:
         super().__init__()
@@ -36,11 +36,8 @@ class Margin(Objective):
                     weight.normal_(0, 0.5 * scale, generator=generator)
             self.score.normal_(0, len(self.score) ** -0.5, generator=generator)
             axes = torch.from_numpy(words.axes(words.verb_rows))
-            network.slots.start_marks(words.typical_length * axes.T[:4].flip(0))
-        # Words are frozen, unless graph facts have to reach the event through them.
+            network.slots.start_marks(words.typical_length * axes.T[:4])
         network.slots.requires_grad_(False)
-        network.slots.words.requires_grad_(len(network.slots.links) > 1)
-        network.slots.links.requires_grad_(len(network.slots.links) > 1)
 
     def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
         device = self.score.device

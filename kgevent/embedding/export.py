@@ -1,0 +1,131 @@
+"""Stored vectors for other programs, a shard at a time, with the ids that join them to events and headlines."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from scipy.sparse import csr_array
+
+from kgevent.console import log
+from kgevent.embedding.encoder import Encoder
+from kgevent.embedding.inputs import COLUMNS
+from kgevent.embedding.stage import stored_encoder, vector_files
+from kgevent.store import files
+from kgevent.store.run import Run
+from kgevent.store.shards import Shard
+from kgevent.times import published_by
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_EVENT_COLUMNS = ("id", "doc_id", "published", "actor", "action", *COLUMNS[1:], "repeat")
+_HEADLINE_LENGTH = 200
+
+
+def headlines(run: Run, shard: Shard) -> pa.ChunkedArray:
+    """Each document's title, or the start of its text where it has none."""
+    titles = run.shard_documents(shard, ["title"])["title"]
+    for field in ("abstract", "body"):
+        if pc.any(untitled := pc.equal(titles, "")).as_py():
+            texts = run.shard_documents(shard, [field])[field]
+            titles = pc.if_else(untitled, pc.utf8_slice_codeunits(texts, 0, _HEADLINE_LENGTH), titles)
+    return titles
+
+
+def described_events(run: Run, shard: Shard) -> pa.Table:
+    """A shard's events, with their ids and their document's `title`."""
+    events = run.shard_events(shard, [*_EVENT_COLUMNS, "doc_row"], links=False)
+    titles = headlines(run, shard).take(events["doc_row"].to_numpy() - shard.first_row)
+    return events.select(_EVENT_COLUMNS).append_column("title", titles)
+
+
+def _shards(run: Run, name: str, encoder: Encoder) -> Iterator[tuple[pa.Table, np.ndarray]]:
+    for shard in run.shards:
+        events = described_events(run, shard)
+        events = events.append_column("unseen", pa.array(encoder.unseen(events)))
+        events = events.append_column("fitted", pa.array(published_by(events["published"], encoder.until)))
+        yield events, np.asarray(files.read_array(vector_files(run, name).path(shard)))
+
+
+def _lines(rows: list[dict]) -> bytes:
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY) for row in rows)
+
+
+def write_npy(run: Run, name: str, out: str | Path) -> None:
+    """One float32 (events, dim) array, and beside a file, NAME.ids.jsonl with a line for each of its rows."""
+    encoder, paths = stored_encoder(run, name), [vector_files(run, name).path(shard) for shard in run.shards]
+    shape = (sum(len(files.read_array(path)) for path in paths), encoder.dim)
+    with files.output(out) as stream:
+        np.lib.format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        for path in paths:
+            stream.write(files.read_array(path).astype("<f4", copy=False).tobytes())
+    if str(out) != "-" and Path(out).is_file():
+        ids = Path(out).with_suffix(".ids.jsonl")
+        with files.output(ids) as stream:
+            for events, _ in _shards(run, name, encoder):
+                stream.write(_lines(events.to_pylist()))
+        log.info(f"{ids} has the id and headline of each row.")
+
+
+def write_parquet(run: Run, name: str, out: str | Path) -> None:
+    """A row for each event, with a `vector` column."""
+    encoder = stored_encoder(run, name)
+    tables = (
+        events.append_column("vector", pa.FixedSizeListArray.from_arrays(vectors.ravel(), encoder.dim))
+        for events, vectors in _shards(run, name, encoder)
+    )
+    first = next(tables).replace_schema_metadata()
+    with files.output(out) as stream, pq.ParquetWriter(stream, first.schema, use_dictionary=False) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def write_jsonl(run: Run, name: str, out: str | Path) -> None:
+    """A line for each event, with a `vector` field."""
+    with files.output(out) as stream:
+        for events, vectors in _shards(run, name, stored_encoder(run, name)):
+            rows = zip(events.to_pylist(), vectors, strict=True)
+            stream.write(_lines([event | {"vector": vector} for event, vector in rows]))
+
+
+def write_encoder(run: Run, name: str, out: str | Path) -> None:
+    stored_encoder(run, name).save(out)
+
+
+def mean_by_owner(vectors: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
+    """(count, dim): the mean of the vectors that each owner has, or zeros."""
+    shares = (1 / np.bincount(owners, minlength=count)[owners]).astype(np.float32)
+    return csr_array((shares, (owners, np.arange(len(owners)))), shape=(count, len(owners))) @ vectors
+
+
+def vector_frame(table: pa.Table, vectors: np.ndarray) -> "pd.DataFrame":
+    """The table, then the columns v0, v1, ..."""
+    import pandas as pd
+
+    numbers = pd.DataFrame(vectors, columns=[f"v{column}" for column in range(vectors.shape[1])], copy=False)
+    return pd.concat([table.to_pandas(), numbers], axis=1)
+
+
+def event_frame(run: Run, name: str) -> "pd.DataFrame":
+    tables, vectors = zip(
+        *((events, np.array(part)) for events, part in _shards(run, name, stored_encoder(run, name))), strict=True
+    )
+    return vector_frame(pa.concat_tables(tables), np.concatenate(vectors))
+
+
+def document_frame(run: Run, name: str) -> "pd.DataFrame":
+    until, tables, means = stored_encoder(run, name).until, [], []
+    for shard in run.shards:
+        owners = run.shard_events(shard, ["doc_row"], links=False)["doc_row"].to_numpy() - shard.first_row
+        means.append(mean_by_owner(files.read_array(vector_files(run, name).path(shard)), owners, shard.documents))
+        documents = run.shard_documents(shard, ["id", "published", "tickers"])
+        columns = {"doc_id": documents["id"], "published": documents["published"], "tickers": documents["tickers"]}
+        columns |= {"title": headlines(run, shard), "events": np.bincount(owners, minlength=shard.documents)}
+        tables.append(pa.table(columns | {"fitted": published_by(documents["published"], until)}))
+    return vector_frame(pa.concat_tables(tables), np.concatenate(means))

@@ -1,0 +1,49 @@
+"""Event vectors as a step of a scikit-learn pipeline."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from kgevent.embedding.encoder import Encoder
+from kgevent.embedding.export import mean_by_owner
+from kgevent.pipeline.embed import load
+from kgevent.pipeline.extract import extract
+from kgevent.store.run import DEFAULT_RUN
+
+
+class EventVectorizer(TransformerMixin, BaseEstimator):
+    """Events, (actor, action, object) rows or headlines -> float32 (n, dim).
+
+    A headline gets the mean of its events, or zeros if it has none. `fit` only loads the encoder, from a run folder
+    or an exported one, so fit that with `until` before the dates that you test on.
+    """
+
+    def __init__(self, encoder: str | Path | Encoder = DEFAULT_RUN, method: str | None = None) -> None:
+        self.encoder, self.method = encoder, method
+
+    def fit(self, X: Any = None, y: Any = None) -> "EventVectorizer":
+        self.encoder_ = self.encoder if isinstance(self.encoder, Encoder) else load(self.encoder, self.method)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        encoder = self._encoder()
+        if getattr(X, "ndim", 0) == 2 and X.shape[1] == 1:  # one column, as ColumnTransformer passes it
+            X = np.asarray(X).ravel()
+        rows = X if getattr(X, "ndim", 0) == 2 or isinstance(X, str) or hasattr(X, "schema") else list(X)
+        if not isinstance(rows, list) or not any(isinstance(row, str) for row in rows):
+            return encoder.encode(rows)
+        texts = [
+            {"id": str(number), "title": row} for number, row in enumerate(rows) if isinstance(row, str) and row.strip()
+        ]
+        others = [number for number, row in enumerate(rows) if not isinstance(row, str | float | None)]
+        events = extract(texts)
+        owners = np.array([*(int(event.doc_id) for event in events), *others], dtype=np.int64)
+        return mean_by_owner(encoder.encode([*events, *(rows[number] for number in others)]), owners, len(rows))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        return np.array([f"v{column}" for column in range(self._encoder().dim)], dtype=object)
+
+    def _encoder(self) -> Encoder:
+        return self.encoder_ if hasattr(self, "encoder_") else self.fit().encoder_
