@@ -29,7 +29,7 @@ def whole(head: Token, sentence: Sentence) -> Phrase:
 def _trimmed(head: Token, first: int, last: int, sentence: Sentence) -> Phrase:
     while first < head.index and (sentence[first].word.kind in _MARKS or sentence[first].dep == "preconj"):
         first += 1
-    while last > head.index and sentence[last].word.kind in _MARKS and sentence[last].word.lower != "%":
+    while last > head.index and sentence[last].word.kind in _MARKS:
         last -= 1
     return Phrase(head, sentence[first], sentence[last])
 
@@ -89,7 +89,7 @@ def _are_two_things(left: Token, right: Token) -> bool:
     if opener.word.kind == "determiner":
         return True
     if left.is_name and right.is_name:
-        one_name = right.word.common or right.word.lower.rstrip(".") in LEGAL_FORMS
-        return not (joint and one_name and opener is not right and left.word.lower.rstrip(".") not in LEGAL_FORMS)
+        one_name = right.word.common or right.word.lower in LEGAL_FORMS
+        return not (joint and one_name and opener is not right and left.word.common and left.word.lower not in LEGAL_FORMS)
     has_own_words = left.left_edge() is not left
     return left.word.plural and (has_own_words == (opener is not right))

@@ -5,15 +5,15 @@ from kgevent.text.lexicon import uses
 from kgevent.text.tree import Sentence, Token
 from kgevent.text.words import look_up
 
-LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
+LEGAL_FORMS = frozenset(form + stop for form in wordlists.words("nouns", "legal_forms") for stop in ("", "."))
 _NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
 _UNITS = wordlists.words("nouns", "units", "scales")
 _OPEN_CLASSES = ("content", "adjective", "adverb")
 _COUNTRY = look_up("U.S.")
 
 
-def repair_case(sentence: Sentence) -> bool:
-    """Set each token's `is_name` and `repaired`. Returns whether the text's own capitals mark names."""
+def repair_case(sentence: Sentence) -> float:
+    """Set each token's `is_name` and `repaired`. Returns the log-odds by which a capital here marks a name."""
     small = large = 0
     for token in sentence[1:]:
         word = token.word
@@ -41,7 +41,7 @@ def repair_case(sentence: Sentence) -> bool:
                 token.repaired = token.repaired.capitalize()
         elif word.lower != "i":
             token.repaired = token.repaired.lower()
-    return informative
+    return 0.0 if not informative else 6.0 if 2 * small > large else 3.0
 
 
 def _read_capital(token: Token) -> None:
@@ -55,10 +55,10 @@ def _read_capital(token: Token) -> None:
 
 def _is_name(token: Token, following: Token | None) -> bool:
     word = token.word
-    if not word.common or word.lower.rstrip(".") in LEGAL_FORMS:
+    if not word.common or word.lower in LEGAL_FORMS:
         return True
     if word.form == "s" and word.verb_odds > 0:
         return False
-    if following and following.word.lower.rstrip(".") in _NAME_ENDINGS and not word.verb:
+    if following and following.word.lower in _NAME_ENDINGS and not word.verb:
         return True
     return uses(word.lower, "name") > uses(word.lower, "noun") + uses(word.lower, "verb") + uses(word.lower, "adjective")

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from kgevent.text import wordlists
-from kgevent.text.actions import SAYING, SELECTING, direction, mood
+from kgevent.text.actions import INTRANSITIVE, SAYING, SELECTING, direction, mood
 from kgevent.text.arguments import Phrase, noun_phrases, whole
-from kgevent.text.governors import Chain, chain_of, is_folded, is_passive, lemma, speaker_of, subject_of
+from kgevent.text.governors import Chain, chain_of, is_doubted, is_folded, is_passive, lemma, speaker_of, subject_of
 from kgevent.text.tree import Sentence, Token
 
 _CIRCUMSTANCES = wordlists.words("grammar", "circumstances")
@@ -40,7 +40,7 @@ def find_facts(sentence: Sentence) -> list[Fact]:
 
 def _fact(verb: Token, sentence: Sentence) -> Fact | None:
     chain = chain_of(verb, sentence)
-    subject = subject_of(verb, sentence)
+    subject = subject_of(verb)
     passive = is_passive(verb)
     particle = verb.child("prt")
     complement = _agent(verb) if passive else _object(verb, particle)
@@ -55,14 +55,14 @@ def _fact(verb: Token, sentence: Sentence) -> Fact | None:
         action=Phrase(verb, chain.first, _action_end(verb, particle, preposition, sentence)),
         passive=passive,
         negated=negated,
-        modality="possible" if chain.doubted else modality,
+        modality="possible" if is_doubted(chain.top, sentence) else modality,
         confidence=verb.sureness * _TRUST.get(chain.top.dep, 0.6),
     )
     subjects, _ = noun_phrases(subject, sentence, keep_phrases=True) if subject else ([], [])
     complements, cut = _complement_phrases(complement, sentence)
     fact.actors, fact.objects = (complements, subjects) if passive else (subjects, complements)
     fact.modifiers = _modifiers(chain, (complement, preposition), cut, sentence)
-    if speaker := speaker_of(chain.top, sentence):
+    if speaker := speaker_of(chain.top):
         fact.source = noun_phrases(speaker, sentence, keep_phrases=False)[0][0]
     return fact
 
@@ -91,6 +91,9 @@ def _object(verb: Token, particle: Token | None) -> Token | None:
             return child
     if verb.dep == "relcl" and (relative := verb.child("dobj")) and relative.word.kind == "relative":
         return verb.head
+    if (twin := verb.child("conj")) and twin.index == verb.index + 2 and twin.tag[:2] == "VB":
+        if lemma(verb) not in INTRANSITIVE and not twin.child("nsubj"):  # "amends and extends loan"
+            return twin.child("dobj")
     moves = direction(f"{lemma(verb)} {particle.word.lower}" if particle else lemma(verb))
     for child in after:
         if child.dep == "prep" and (noun := child.child("pobj", "pcomp")):
@@ -111,9 +114,9 @@ def _is_time(noun: Token) -> bool:
 
 
 def _action_end(verb: Token, particle: Token | None, preposition: Token | None, sentence: Sentence) -> Token:
-    """The action runs on over a particle or preposition, if only adverbs stand before it."""
+    """The action runs on over "not", a particle or preposition, if only adverbs stand before it."""
     last = verb
-    for token in (particle, preposition):
+    for token in (verb.child("neg"), particle, preposition):
         if token and token.index > last.index:
             if all(between.dep == "advmod" for between in sentence[last.index + 1 : token.index]):
                 last = token

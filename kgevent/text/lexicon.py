@@ -3,6 +3,7 @@
 Words are given in lower case. Importing this loads neither NLTK nor spaCy.
 """
 
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ FUNCTION_WORDS = wordlists.labels("grammar", "function_words")
 _NEW_VERBS = wordlists.words("verbs", "missing_from_wordnet")
 _NEW_NOUNS = wordlists.words("nouns", "missing_from_wordnet")
 _OWN_PLURALS = wordlists.words("nouns", "own_lemma")
+_COINING = re.compile(r"(?:re|co|de|pre|out|over|under)-(?!.*-)|(?:re|out|over|under)(?=[a-z]{4,12}$)")
 _NOUN_ENDINGS = (("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"))
 _VERB_ENDINGS = (("s", ""), ("ies", "y"), ("es", ""), ("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
 
@@ -65,13 +67,19 @@ def verb_lemma(word: str) -> str:
         return word
     for ending, base in _VERB_ENDINGS:
         stem = word.removesuffix(ending) + base
-        if word.endswith(ending) and len(stem) > 1:
+        if word.endswith(ending) and len(stem) > 1 and (ending != "es" or stem[-1] in "hosxz"):
             if uses(stem, "verb"):
                 return stem
             if ending in ("ed", "ing") and stem[-1] == stem[-2] and uses(stem[:-1], "verb"):
                 return stem[:-1]
-    prefix, hyphen, rest = word.rpartition("-")
-    return f"{prefix}-{verb_lemma(rest)}" if hyphen and prefix in ("re", "co", "pre", "de") else word
+    prefix = verb_prefix(word)
+    return prefix + verb_lemma(word.removeprefix(prefix)) if prefix else word
+
+
+def verb_prefix(word: str) -> str:
+    """The "re" of "retests" or the "co-" of "co-wrote": a prefix that coins a verb, which WordNet may lack."""
+    match = _COINING.match(word)
+    return match[0] if match and uses(verb_lemma(word[match.end() :]), "verb") > 5 else ""
 
 
 @lru_cache(CACHED_WORDS)

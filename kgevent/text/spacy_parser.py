@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import spacy
 from numpy.typing import NDArray
-from spacy.attrs import NORM, PREFIX, SHAPE, SUFFIX
+from spacy.attrs import NORM, ORTH, PREFIX, SHAPE, SUFFIX
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from thinc.api import NumpyOps
 
 from kgevent import resources
-from kgevent.text.tree import Sentence, link_children
+from kgevent.text.tree import Sentence
 
 CACHED_EMBEDDINGS = 50_000
 BATCH_SENTENCES = 64  # small enough for the activations to stay in the processor's cache
@@ -77,7 +77,6 @@ class SpacyParser:
                 for token, parsed, tag in zip(sentence, doc, tags, strict=True):
                     token.tag, token.dep = self._tags[tag], parsed.dep_
                     token.head = None if token.dep == "ROOT" else sentence[parsed.head.i]
-                link_children(sentence)
 
     def _doc(self, tensor: Floats) -> Doc:
         """The parser reads only the tensor, so the words are placeholders. The sentence may not be split further."""
@@ -125,7 +124,7 @@ def _exceptional_norms(nlp: Any) -> dict[str, str]:
     """The norms that spaCy's tokenizer gives to abbreviations and to the parts of "won't"."""
     rules = nlp.tokenizer.rules
     parts = [part for word, rule in rules.items() if len(rule) == 1 or word.endswith("n't") for part in rule]
-    return {part[spacy.attrs.ORTH]: part[NORM] for part in parts if NORM in part}
+    return {part[ORTH]: part[NORM] for part in parts if NORM in part}
 
 
 def spellings(sentence: Sentence) -> list[Spelling]:

@@ -4,6 +4,7 @@ import re
 
 from kgevent.text import wire, wordlists
 from kgevent.text.tree import Sentence, Token
+from kgevent.text.words import Word
 
 MAX_SENTENCE_TOKENS = 150  # longer runs are cut, which bounds the cost of the rules
 MAX_WORD_CHARACTERS = 60
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _OPENS_SENTENCE = re.compile(r"""["”’')\]]*\s+(?:["“‘(\[*]|``)*\s*[A-Z0-9$#@]|[.!?"”’')\]\s]*$""")
+_BARE_POSSESSIVE = Word("'", "possessive")
 _CLOSERS = frozenset("\"”’')].!?")
 
 
@@ -39,6 +41,10 @@ def sentences(text: str) -> list[Sentence]:
         elif len(word) == 1 and not word.isalnum():
             if word == "." and _abbreviates(sentence, start, text):
                 sentence[-1] = Token(f"{sentence[-1].repaired}.", sentence[-1].start, stop)
+                continue
+            if word in "'’" and _is_possessive(sentence, start):
+                sentence.append(Token(word, start, stop))
+                sentence[-1].word = _BARE_POSSESSIVE
                 continue
             if word in _CLOSERS and not sentence and len(found) > 1 and found[-2][-1].end == start:
                 found[-2].append(Token(word, start, stop))
@@ -63,6 +69,13 @@ def _abbreviates(sentence: Sentence, at: int, text: str) -> bool:
     if word.lower() == "no":
         return text[at + 1 : at + 3].strip()[:1].isdigit()
     return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isupper())
+
+
+def _is_possessive(sentence: Sentence, at: int) -> bool:
+    """Whether the apostrophe at `at` is that of "workers' pay", and closes no quotation."""
+    if not sentence or sentence[-1].end != at or sentence[-1].repaired[-1] not in "sS":
+        return False
+    return not any(token.repaired in ("'", "‘") and token.word.kind == "quote" for token in sentence)
 
 
 def _wraps(last: Token, following: str) -> bool:

@@ -56,7 +56,7 @@ Sentence = list[Token]
 
 
 class Parser(Protocol):
-    def parse(self, sentences: list[Sentence]) -> None:
+    def parse(self, sentences: list[list[Token]]) -> None:
         """Give each token its tag, head and label."""
 
 

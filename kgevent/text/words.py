@@ -8,8 +8,7 @@ from kgevent.text import lexicon, wordlists
 from kgevent.text.lexicon import uses
 
 _MARKS = wordlists.labels("grammar", "marks")
-_CURRENCIES = wordlists.words("nouns", "currencies")
-_NUMBER_WORDS = wordlists.words("nouns", "number_words")
+_NUMBER_WORDS = wordlists.words("nouns", "number_words", "currencies")
 _PLURALS = wordlists.words("nouns", "unmarked_plurals")
 _ADJECTIVES = wordlists.words("grammar", "adjectives")
 _ADVERBS = wordlists.words("grammar", "adverbs")
@@ -37,7 +36,7 @@ def look_up(text: str) -> Word:
     lower = text.lower().replace("’", "'")
     if lower in _MARKS:
         return Word(lower, _MARKS[lower])
-    if lower in _CURRENCIES or lower in _NUMBER_WORDS or lower[-1] in _CURRENCIES or lower.lstrip("+-.")[:1].isdigit():
+    if lower in _NUMBER_WORDS or lower[-1] in "$£€¥₹%" or lower.lstrip("+-.")[:1].isdigit():
         return Word(lower, "adjective" if "-" in lower[1:] and lower[-1].isalpha() else "number")
     if not any(map(str.isalnum, lower)) and lower not in lexicon.FUNCTION_WORDS:
         return Word(lower, "symbol")
@@ -47,7 +46,9 @@ def look_up(text: str) -> Word:
     kind = lexicon.FUNCTION_WORDS.get(lower) or _content_kind(lower)
     common = all(map(lexicon.is_common_word, lower.split("-")[-1:]))
     verb = lexicon.verb_lemma(lower)
-    if not uses(verb, "verb") and not ("-" in verb and uses(verb.partition("-")[2], "verb") and verb != lower):
+    if lower.replace("-", " ") in lexicon.verb_phrases() and lower.rpartition("-")[2] in lexicon.FUNCTION_WORDS:
+        return Word(lower, kind, True, plural, lower.partition("-")[0], "base", verb_odds=-3.0)  # "to buy-back"
+    if not uses(verb, "verb") and (lexicon.is_common_word(lower) or not lexicon.verb_prefix(lower)):
         return Word(lower, kind, common, plural or (not common and text[-1] == "s" and not text.istitle()))
     form = "base" if verb == lower else "s" if lower[-1] == "s" else "ing" if lower.endswith("ing") else "ed"
     inflected = form == "ed" or lower in _UNCHANGING
@@ -71,10 +72,11 @@ def _verb_odds(lower: str, verb: str, form: str) -> float:
         return _VERB_ODDS[lower]
     if form in ("ed", "ing"):
         rivals = uses(lower, "noun") + uses(lower, "adjective") / 2
-        return max(-3.0, min(1.5, math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))))
+        counted = math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))
+        return min(1.5, max(-3.0 if form == "ing" else -1.0, counted, _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3)) - 1))
     if verb in _VERB_ODDS:
         return _VERB_ODDS[verb]
     rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
     if not rivals:
-        return 2.0 if uses(lower, "name") else 4.0
+        return 4.0 if uses(verb, "verb") and not uses(lower, "name") else 1.0
     return max(-4.5, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7))

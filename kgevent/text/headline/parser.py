@@ -3,51 +3,55 @@
 import math
 
 from kgevent.text.actions import SAYING
-from kgevent.text.headline.candidates import Candidate, find_candidates
+from kgevent.text.headline.candidates import Candidate, CandidateFinder
 from kgevent.text.headline.clauses import Clause, choose_clauses
 from kgevent.text.headline.phrases import attach_complements, noun_with_phrases
-from kgevent.text.tree import Sentence, Token, link_children
+from kgevent.text.tree import Token
 from kgevent.text.wire import SOURCES
 
 _TAGS = {"s": "VBZ", "base": "VBP", "past": "VBD", "ing": "VBG"}
-_LONGEST_SOURCE = 6
+_LONGEST_SOURCE = 8
 
 
-def parse_headline(sentence: Sentence, capitals_mark_names: bool) -> None:
-    """Parse each part between colons, semicolons and dashes. A part with no verb is a topic or a source."""
-    for token in sentence:
+def parse_headline(tokens: list[Token], name_penalty: float, root: Token | None = None) -> Token | None:
+    """Parse each part between colons, semicolons and dashes, and return the last main verb.
+
+    A part with no verb is a topic or a source. `root` is the main verb of the words before `tokens`, if any.
+    """
+    for token in tokens:
         token.head, token.dep, token.tag = None, "", ""
-    root = topic = None
-    parts = _parts(sentence)
-    for number, (mark, tokens) in enumerate(parts):
-        is_source = root and mark != ";" and number == len(parts) - 1 and _names_source(tokens)
-        candidates = [] if is_source else find_candidates(tokens, capitals_mark_names)
-        if clauses := choose_clauses(tokens, candidates, bool(root or topic)):
-            verb = _attach_clauses(tokens, clauses)
-            has_subject = clauses[0].subject < clauses[0].verb.start
-            if root and not has_subject:
-                verb.attach(root, "conj" if mark == ";" else "ccomp" if root.word.verb in SAYING else "conj")
+    topic = None
+    parts = _parts(tokens)
+    for mark, part in parts:
+        is_source = root and mark != ";" and part is parts[-1][1] and _names_source(part)
+        candidates = [] if is_source else CandidateFinder(part, name_penalty).find()
+        if clauses := choose_clauses(part, candidates, bool(root or topic)):
+            verb, first = _attach_clauses(part, clauses), clauses[0]
+            has_subject = first.subject < first.verb.start
+            borrows_subject = not has_subject and first.verb.form not in ("base", "ing")
+            if root and root.word.verb == "say" and mark == ":":
+                verb.attach(root, "ccomp")
             elif root:
-                verb.attach(root, "ccomp" if mark == ":" and root.word.verb == "say" else "parataxis")
-            elif topic and not has_subject and clauses[0].verb.form != "base":
-                topic.attach(verb, "nsubjpass" if clauses[0].verb.passive else "nsubj")
-            root = verb if has_subject or not root else root
-        elif noun := noun_with_phrases(tokens):
+                verb.attach(root, "conj" if borrows_subject else "parataxis")
+            elif topic and borrows_subject:
+                topic.attach(verb, "nsubjpass" if first.verb.passive else "nsubj")
+            root = root if root and borrows_subject else verb
+        elif noun := noun_with_phrases(part):
             if root and is_source:
                 noun.attach(root, "source")
             elif not root:
                 topic = noun
-    link_children(sentence)
+    return root
 
 
-def _parts(sentence: Sentence) -> list[tuple[str, list[Token]]]:
+def _parts(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
     """The stretches between strong marks, each with the mark before it, less quotes and bracketed asides."""
     parts: list[tuple[str, list[Token]]] = [("", [])]
     in_brackets = False
-    for token in sentence:
+    for token in tokens:
         kind = token.word.kind
         if kind in ("opening", "closing"):
-            in_brackets = kind == "opening" and token is not sentence[0]
+            in_brackets = kind == "opening" and token is not tokens[0]
         elif kind == "break" and not in_brackets:
             parts.append((token.word.lower, []))
         elif kind not in ("quote", "symbol") and not in_brackets:
@@ -56,9 +60,11 @@ def _parts(sentence: Sentence) -> list[tuple[str, list[Token]]]:
 
 
 def _names_source(tokens: list[Token]) -> bool:
+    """A short run of names, or a word such as "sources", with no likely verb in it."""
     if len(tokens) > _LONGEST_SOURCE or any(token.word.verb_odds > 2 and not token.is_name for token in tokens[:-1]):
         return False
-    return tokens[-1].word.lower in SOURCES or all(token.is_name or token.word.kind == "comma" for token in tokens)
+    ends_name = next((at for at, token in enumerate(tokens) if token.word.kind == "comma"), len(tokens))
+    return tokens[-1].word.lower in SOURCES or all(token.is_name for token in tokens[:ends_name])
 
 
 def _attach_clauses(tokens: list[Token], clauses: list[Clause]) -> Token:
@@ -66,17 +72,26 @@ def _attach_clauses(tokens: list[Token], clauses: list[Clause]) -> Token:
     for clause, end in zip(clauses, [*(clause.start for clause in clauses[1:]), len(tokens)], strict=True):
         verb = _attach_auxiliaries(tokens, clause.verb)
         verb.sureness = 1 / (1 + math.exp(-0.6 * (clause.score + (0.5 if clause.before else 1.5))))
-        if subject := noun_with_phrases(tokens[clause.subject : clause.verb.start]):
+        before, after = tokens[clause.subject : clause.verb.start], tokens[clause.verb.at + 1 : end]
+        is_inverted = clause.before and verb.word.verb == "say" and not before and clause is clauses[-1]
+        if subject := noun_with_phrases(after if is_inverted else before):  # "..., says Ruiz"
             subject.attach(verb, "nsubjpass" if clause.verb.passive else "nsubj")
-        opening = tokens[clause.start : clause.subject]
-        if len(opening) == 1:
-            opening[0].attach(verb, "punct" if opening[0].word.kind == "comma" else "mark")
-        elif opening and opening[0].word.kind == "preposition":
-            attach_complements(opening, verb)
-        attach_complements(tokens[clause.verb.at + 1 : end], verb)
+        if not is_inverted:
+            attach_complements(after, verb)
+        _attach_opening(tokens[clause.start : clause.subject], verb)
         if clause.before:
-            verb.attach(_governor(tokens, clause, clause.before), clause.dep)
+            verb.attach(_governor(tokens, clause, clause.before), "parataxis" if is_inverted else clause.dep)
     return tokens[clauses[0].verb.at]
+
+
+def _attach_opening(tokens: list[Token], verb: Token) -> None:
+    """What stands before the subject: a question's auxiliary, a linking word or a fronted phrase."""
+    if tokens and tokens[-1].word.kind in ("modal", "auxiliary"):
+        tokens.pop().attach(verb, "aux")
+    if len(tokens) == 1:
+        tokens[0].attach(verb, "punct" if tokens[0].word.kind == "comma" else "mark")
+    elif tokens and tokens[0].word.kind == "preposition":
+        attach_complements(tokens, verb)
 
 
 def _attach_auxiliaries(tokens: list[Token], group: Candidate) -> Token:
@@ -93,8 +108,7 @@ def _governor(tokens: list[Token], clause: Clause, before: Clause) -> Token:
         noun = tokens[clause.start - 1 - (tokens[clause.start - 1].word.kind == "comma")]
         return noun.head if noun.head and noun.dep == "compound" else noun
     if clause.dep == "parataxis" or (clause.dep == "conj" and clause.verb.form != "base"):
-        while before.before and before.dep in ("xcomp", "relcl", "advcl", "ccomp"):
-            if before.dep == "ccomp" and tokens[clause.verb.at].word.verb not in SAYING and clause.verb.form != "s":
-                break
+        leaves_report = clause.verb.form == "s" or tokens[clause.verb.at].word.verb in SAYING
+        while before.before and (before.dep in ("xcomp", "relcl", "advcl") or (before.dep == "ccomp" and leaves_report)):
             before = before.before
     return tokens[before.verb.at]

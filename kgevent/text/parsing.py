@@ -1,0 +1,70 @@
+"""Give each sentence a tree: prose goes to the statistical parser, headlines to the headline grammar."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from kgevent.text.casing import repair_case
+from kgevent.text.headline.parser import parse_headline
+from kgevent.text.tree import Parser, Sentence, Token, link_children
+
+_PROSE_KINDS = ("pronoun", "auxiliary", "relative")
+_PROSE_WORDS = ("the", "a", "an", "said")
+_FULL_STOP = 3
+_LEAST_EVIDENCE = 4
+_SHORTEST_PROSE = 9
+
+
+class _Stretch(NamedTuple):
+    tokens: list[Token]
+    is_prose: bool
+    name_penalty: float
+
+
+def parse(sentences: list[Sentence], parser: Callable[[], Parser]) -> None:
+    """`parser` is called only if there is prose, since loading one takes seconds."""
+    stretches = [_stretches(sentence) for sentence in sentences]
+    if prose := [stretch.tokens for sentence in stretches for stretch in sentence if stretch.is_prose]:
+        parser().parse(prose)
+    for sentence, its_stretches in zip(sentences, stretches, strict=True):
+        root = None
+        for tokens, is_prose, name_penalty in its_stretches:
+            root = (is_prose and _main_verb(tokens)) or parse_headline(tokens, name_penalty, root)
+        link_children(sentence)
+
+
+def _stretches(sentence: Sentence) -> list[_Stretch]:
+    """A headline may run on into prose after a colon or dash, and prose may end in a source."""
+    if not _is_prose(sentence):
+        return [_Stretch(sentence, False, repair_case(sentence))]
+    pieces, start = [], 0
+    for at, (token, following) in enumerate(zip(sentence, sentence[1:], strict=False)):
+        opens = following.word.kind == "quote" or following.repaired[0].isupper()
+        is_aside = token.word.lower != ":" and sum(other.word is token.word for other in sentence) == 2
+        if token.word.kind == "break" and opens and at > start and not is_aside and not _in_compound(sentence, at):
+            pieces.append(sentence[start : at + 1])
+            start = at + 1
+    pieces.append(sentence[start:])
+    return [_Stretch(piece, _is_prose(piece), repair_case(piece)) for piece in pieces]
+
+
+def _in_compound(sentence: Sentence, at: int) -> bool:
+    """Tokenised text writes "Anglo-Saxon" as "Anglo - Saxon", and also sets its full stop apart."""
+    return sentence[at].word.lower == "-" and sentence[-1].word.lower == "." and sentence[-2].end < sentence[-1].start
+
+
+def _is_prose(tokens: list[Token]) -> bool:
+    """Prose has the articles, auxiliaries, pronouns and full stop that headlines drop."""
+    if len(tokens) < _SHORTEST_PROSE:
+        return False
+    evidence = _FULL_STOP * any(token.word.lower == "." for token in tokens[-2:]) + len(tokens) // 20
+    evidence += sum(token.word.kind in _PROSE_KINDS or token.word.lower in _PROSE_WORDS for token in tokens)
+    return evidence >= _LEAST_EVIDENCE
+
+
+def _main_verb(tokens: list[Token]) -> Token | None:
+    """The root, if the parser found a verb with a subject there. If not, this was a headline after all."""
+    for token in tokens:
+        root = token.head
+        if root and root.head is None and root.tag.startswith("VB") and token.dep.startswith(("nsubj", "csubj", "expl")):
+            return root
+    return None
