@@ -99,13 +99,12 @@ class _World:
             self._publish(day, self._phrase("general"), [])
 
     def _plant(self, day: int, text: str, moves: dict[int, int]) -> None:
-        first, moved_on = next(iter(moves)), day + 1
+        first, moved_on = self.random.choice(list(moves)), day + 1
         self.free_from[list(moves)] = day + REST_DAYS
         if self.scenario == "body":
             sentences = [text, *(self._phrase("routine", company=first) for _ in range(3))]
             body = ". ".join(self.random.permutation(sentences)) + "."
-            title = self._phrase("routine", company=self.random.choice(list(moves)))
-            doc_id = self._publish(day, title, list(moves), body=body)
+            doc_id = self._publish(day, self._phrase("routine", company=first), list(moves), body=body)
         else:
             doc_id = self._publish(day, text, list(moves))
         routine = {"noise": 6, "role": self.random.binomial(1, 0.3)}.get(self.scenario, 0)
@@ -155,4 +154,6 @@ class _World:
             groups = [f"Supply chain {number // 2 + 1}" for number in range(len(self.names))]
         else:
             groups = [sectors[number % len(sectors)] for number in range(len(self.names))]
-        return pd.DataFrame({"ticker": self.tickers, "name": [f"{name} Corp." for name in self.names], "sector": groups})
+        return pd.DataFrame(
+            {"ticker": self.tickers, "name": [f"{name} Corp." for name in self.names], "sector": groups}
+        )

@@ -86,14 +86,14 @@ class Sessions:
 def trading_sessions(calendar: str, first: np.datetime64, last: np.datetime64, extra: Sequence = ()) -> Sessions:
     """The sessions from `first` to a few weeks after `last`. `extra` dates are added at the usual hours."""
     exchange = _exchange(calendar.upper(), pd.Timestamp(first), pd.Timestamp(last) + pd.Timedelta(days=21))
-    hours = exchange.schedule[["open", "close"]]
+    hours = exchange.schedule[["open", "close"]].apply(lambda times: times.dt.tz_convert(None))
     if len(extra):
         added = pd.DatetimeIndex(extra)
         usual = {"open": exchange.open_times[-1][1], "close": exchange.close_times[-1][1]}
         local = {side: added + pd.Timedelta(time.isoformat()) for side, time in usual.items()}
-        times = {side: local[side].tz_localize(exchange.tz, True, "shift_forward").tz_convert("UTC") for side in local}
+        times = {side: local[side].tz_localize(exchange.tz, True, "shift_forward").tz_convert(None) for side in local}
         hours = pd.concat([hours, pd.DataFrame(times, index=added)]).sort_index()
-    opens, closes = (hours[side].dt.tz_localize(None).to_numpy("datetime64[s]") for side in ("open", "close"))
+    opens, closes = (hours[side].to_numpy("datetime64[s]") for side in ("open", "close"))
     return Sessions(hours.index.to_numpy().astype("datetime64[D]"), opens, closes, str(exchange.tz))
 
 

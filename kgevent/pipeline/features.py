@@ -1,0 +1,77 @@
+"""Event vectors pooled by ticker and trading day, for a model of your own."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.compute as pc
+from scipy.sparse import csr_array
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.pipeline.embed import load, update_vectors
+from kgevent.pipeline.link import update_links
+from kgevent.predictors.models.batch import ACTOR, OBJECT
+from kgevent.predictors.news import Corpus, StockNews
+from kgevent.predictors.sessions import DEFAULT_CALENDAR, Target, trading_sessions
+from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.times import DATE_LENGTH, published_by
+
+ALL_NEWS = "^ALL"
+_CHUNK = 20_000
+
+
+def features(
+    run: str | Path = DEFAULT_RUN,
+    method: str | None = None,
+    *,
+    target: str = "next-close",
+    calendar: str = DEFAULT_CALENDAR,
+    all_news: bool = False,
+) -> pd.DataFrame:
+    """The mean event vector (v0, v1, ...) of each ticker on each trading `date` on which it has new events.
+
+    `date` is the first day whose `target` move begins after the news, as in `train`. `events`, `as_actor` and
+    `as_object` count the events, without repeats. `fitted` flags rows with news from the period that the encoder was
+    fitted on: they are not out of sample. With `all_news`, or if no news has a ticker, ^ALL pools everything.
+    """
+    move, opened = Target(target), Run(run)
+    update_links(opened)
+    method = update_vectors(opened, method)
+    encoder = load(opened.path, method)
+    span = pc.min_max(opened.documents(["published"])["published"]).as_py()
+    if span["min"] is None:
+        raise KgeventError(f"No news in {run} has a date, so none has a trading day. Give each record `published`.")
+    first, last = (np.datetime64(span[end][:DATE_LENGTH]) for end in ("min", "max"))
+    sessions = trading_sessions(calendar, first - np.timedelta64(21, "D"), last)
+    corpus = Corpus.read(opened, sessions, move, 0, len(sessions))
+    tickers = corpus.tickers()
+    if all_news or not tickers:
+        tickers.append(ALL_NEWS)
+    events = StockNews.of(corpus, tickers, [ticker for ticker in tickers if ticker.startswith("^")], {}).events
+    events = events[~events.repeat].assign(
+        as_actor=lambda frame: frame.role == ACTOR,
+        as_object=lambda frame: frame.role == OBJECT,
+        fitted=lambda frame: published_by(corpus.events["published"], encoder.until)[frame.event],
+    )
+    groups = events.groupby(["day", "ticker"])
+    table = groups.agg(
+        events=("event", "size"), as_actor=("as_actor", "sum"), as_object=("as_object", "sum"), fitted=("fitted", "any")
+    )
+    rows = groups.ngroup().to_numpy()
+    shares = (1 / table.events.to_numpy(np.float32))[rows]
+    pooling = csr_array((shares, (events.event, rows)), shape=(len(corpus.events), len(table)))
+    means = np.zeros((len(table), encoder.dim), dtype=np.float32)
+    used = np.unique(events.event)
+    for chunk in np.array_split(used, len(used) // _CHUNK + 1):
+        touched = np.unique(pooling[chunk].indices)
+        means[touched] += pooling[chunk][:, touched].T @ encoder.encode_table(corpus.events.take(chunk))
+    table = table.reset_index()
+    table.insert(0, "date", sessions.dates[table.pop("day")].astype("datetime64[ns]"))
+    table["ticker"] = pd.array(np.array(tickers, dtype=object)[table.ticker], dtype=str)
+    if table.fitted.any():
+        log.info(
+            f"{table.fitted.sum():,} of {len(table):,} rows hold news that {method} was fitted on; see `embed --until`."
+        )
+    vectors = pd.DataFrame(means, columns=[f"v{number}" for number in range(encoder.dim)], copy=False)
+    return pd.concat([table, vectors], axis=1)

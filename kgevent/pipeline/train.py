@@ -1,0 +1,104 @@
+"""Train a predictor on a run's news and some prices."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kgevent.console import log
+from kgevent.device import pick_device
+from kgevent.errors import KgeventError, check_choice
+from kgevent.kb.stage import run_graph, stored_graph
+from kgevent.pipeline.link import update_links
+from kgevent.predictors.encoders import check_method, encoder_until
+from kgevent.predictors.evaluation import build_metrics, summary
+from kgevent.predictors.market import Market
+from kgevent.predictors.news import Corpus
+from kgevent.predictors.predictor import Predictor, save_description, save_scores
+from kgevent.predictors.settings import TrainSettings
+from kgevent.predictors.splits import plan_splits
+from kgevent.predictors.training import Training
+from kgevent.readers.prices import PriceSource, read_prices
+from kgevent.store import files
+from kgevent.store.run import DEFAULT_RUN, Run
+
+
+def train(
+    run: str | Path = DEFAULT_RUN,
+    model: str = "cnn",
+    prices: PriceSource | Sequence[PriceSource] = (),
+    *,
+    index: PriceSource | None = None,
+    ticker: str | None = None,
+    name: str | None = None,
+    **options: Any,
+) -> Predictor:
+    """Train `model`, test it beside the baselines, and store it in the run as `name` (default: the model's).
+
+    `prices` and `index` are files, folders or DataFrames; `ticker` names a price table that names none.
+    `options` are the fields of `TrainSettings`, which docs/predictors.md lists.
+    """
+    for option in options:
+        check_choice("option", option, [field.name for field in fields(TrainSettings)][1:])
+    settings = TrainSettings(model, **options).resolved()
+    pick_device(settings.device)
+    opened, name = Run(run), name or model
+    folder = opened.named_folder("models", name)
+    check_method(opened, settings)
+    price_table, index_table = read_prices(prices, ticker), None if index is None else read_prices(index)
+    market = Market.of(price_table, settings.calendar, index_table)
+    _check_market(market, settings)
+    with opened.lock():
+        update_links(opened)
+        corpus = Corpus.read(opened, market.sessions, settings.move, 0, market.last_day + 1)
+        splits = plan_splits(settings, market.sessions, *_overlap(opened, corpus, market))
+        with files.atomic(folder) as partial:
+            outcomes = []
+            for number, split in enumerate(splits):
+                training = Training(corpus, market, run_graph(opened, split.train_until), settings, split)
+                log.info(
+                    f"Training {model} on {training.parts.train.judged.sum():,} samples up to {split.train_until}, "
+                    f"with {settings.method} vectors."
+                )
+                outcomes.append(
+                    training.run(partial / f"fit-{number}", encoder_until(opened, settings, split.train_until))
+                )
+            metrics = build_metrics(outcomes, settings)
+            files.write_json(partial / "metrics.json", metrics)
+            save_description(partial, opened, settings, splits, stored_graph(opened))
+            scores = pd.concat([outcome.scores for outcome in outcomes], ignore_index=True)
+            save_scores(partial, opened, scores, price_table, index_table)
+    log.info(summary(metrics))
+    return Predictor(opened, name)
+
+
+def _check_market(market: Market, settings: TrainSettings) -> None:
+    target, abnormal = settings.move, settings.abnormal or settings.move.is_event_study
+    if target.start.price == "open" and np.isnan(market.adjusted["open"]).all():
+        raise KgeventError(f"--target {target.name} needs an `open` column in the prices. Add one, or use next-close.")
+    if abnormal and market.index is None and len(market.tickers) == 1:
+        log.info("With one series and no --index, there is no market to subtract: its own returns are used.")
+    if market.index is not None and not abnormal:
+        log.warning(f"--index is not used: --target {target.name} predicts plain returns unless --abnormal is given.")
+    if abnormal and market.index is not None and np.isnan(market.returns(target, abnormal)).all():
+        raise KgeventError(
+            f"--index has no {target.start.price} prices on the dates of --prices. Give one that covers them."
+        )
+
+
+def _overlap(run: Run, corpus: Corpus, market: Market) -> tuple[int, int]:
+    """The first and last day with both news and prices."""
+    if len(corpus.days):
+        return int(corpus.days.min()), min(int(corpus.days.max()), market.last_day)
+    dates = sorted(date[:10] for date in run.documents(["published"])["published"].drop_null().unique().to_pylist())
+    if not dates:
+        raise KgeventError(
+            f"No news in {run.path} has a date, and prediction needs them. Give each record `published`."
+        )
+    raise KgeventError(
+        f"The news ({dates[0]} to {dates[-1]}) and the prices ({market.sessions.date(0)} to "
+        f"{market.sessions.date(market.last_day)}) don't overlap. Give prices for the dates of the news."
+    )

@@ -1,0 +1,108 @@
+"""Everything that a user can choose about a predictor."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+from kgevent.errors import KgeventError, check_choice
+from kgevent.predictors.models import network_class
+from kgevent.predictors.sessions import Target
+from kgevent.times import iso_date
+
+SAMPLE_SETS = ("news", "all", "stocknet")
+EXTRA_BASELINES = ("forest", "mlp")
+RETRAIN_PERIODS = {"month": "M", "quarter": "Q", "year": "Y"}
+_DATES = ("train_until", "valid_until", "test_until")
+_COUNTS = ("horizon", "seeds", "epochs", "window", "width", "max_news")
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    """docs/predictors.md describes each one. None stands for the model's own default, which `resolved` fills in."""
+
+    model: str
+    method: str | None = None
+    target: str | None = None
+    horizon: int = 1
+    calendar: str | None = None
+    abnormal: bool = False
+    all_news: bool = False
+    train_until: str | None = None
+    valid_until: str | None = None
+    test_until: str | None = None
+    retrain_every: str | None = None
+    samples: str = "news"
+    small_moves: tuple[float, float] | None = None
+    abrupt: float = 0.03
+    classes: int | None = None
+    window: int | None = None
+    width: int | None = None
+    max_news: int | None = None
+    ablations: tuple[str, ...] = ()
+    baselines: tuple[str, ...] = ()
+    shuffle_labels: bool = False
+    epochs: int = 40
+    learning_rate: float | None = None
+    seeds: int = 3
+    seed: int = 0
+    device: str = "auto"
+
+    @property
+    def move(self) -> Target:
+        return Target(self.target or network_class(self.model).TARGET, self.horizon)
+
+    def resolved(self) -> "TrainSettings":
+        """Checked, with the model's defaults filled in."""
+        network = network_class(self.model)
+        changes: dict[str, Any] = {
+            name: value for name, value in network.DEFAULTS.items() if getattr(self, name) is None
+        }
+        for name in _DATES:
+            if getattr(self, name) is not None:
+                changes[name] = iso_date(getattr(self, name), _option(name))
+        for name in ("ablations", "baselines"):
+            chosen = getattr(self, name) or ()
+            changes[name] = (chosen,) if isinstance(chosen, str) else tuple(dict.fromkeys(chosen))
+        changes["small_moves"] = None if self.small_moves is None else tuple(self.small_moves)
+        settings = replace(self, target=self.move.name, **changes)
+        settings._check_numbers()
+        settings._check_choices()
+        return settings
+
+    def _check_numbers(self) -> None:
+        for name in _COUNTS:
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise KgeventError(f"{_option(name)} must be 1 or more, not {getattr(self, name)}.")
+        for name in ("learning_rate", "abrupt"):
+            if not 0 < getattr(self, name) < math.inf:
+                raise KgeventError(f"{_option(name)} must be above 0, not {getattr(self, name)}.")
+        if not 0 <= self.seed < 2**31:
+            raise KgeventError(f"--seed must be from 0 to {2**31 - 1}, not {self.seed}.")
+        if self.classes not in (2, 3):
+            raise KgeventError(f"--classes must be 2 or 3, not {self.classes}.")
+        if self.small_moves and not (len(self.small_moves) == 2 and self.small_moves[0] <= 0 <= self.small_moves[1]):
+            raise KgeventError("--small-moves takes a return below zero and one above, as in -0.005 0.0055.")
+        if self.move.is_event_study and self.horizon != 1:
+            raise KgeventError("car3 always spans three days. Leave out --horizon, or give another --target.")
+        dated = [name for name in _DATES if getattr(self, name)]
+        for earlier, later in zip(dated, dated[1:], strict=False):
+            if getattr(self, earlier) >= getattr(self, later):
+                raise KgeventError(
+                    f"{_option(later)} ({getattr(self, later)}) must be later than {_option(earlier)} "
+                    f"({getattr(self, earlier)}), or the periods would overlap."
+                )
+
+    def _check_choices(self) -> None:
+        check_choice("--samples", self.samples, SAMPLE_SETS)
+        if self.retrain_every is not None:
+            check_choice("--retrain-every", self.retrain_every, RETRAIN_PERIODS)
+        for baseline in self.baselines:
+            check_choice("--baseline", baseline, EXTRA_BASELINES)
+        for ablation in self.ablations:
+            check_choice(f"--ablation of {self.model}", ablation, network_class(self.model).ABLATIONS)
+        if {"no-news", "no-prices"} <= set(self.ablations):
+            raise KgeventError("no-news and no-prices together leave the model no input. Choose one.")
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
