@@ -24,8 +24,6 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for name in COMMANDS:
-        if not os.path.exists(os.path.join(os.path.dirname(__file__), f"{name}.py")):  # TEMPORARY
-            continue
         command = import_module(f"kgevent.cli.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -35,7 +33,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    log.handlers, log.propagate = [logging.StreamHandler(sys.stderr)], False
+    handler = logging.StreamHandler(sys.stderr)
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         build_app()(arguments, prog_name="kgevent")
@@ -45,3 +44,5 @@ def main(arguments: list[str] | None = None) -> None:
         place = f"{error.filename}: " if error.filename else ""
         reason = os.strerror(error.errno) if error.errno else error
         sys.exit(f"Error: {place}{reason}. Nothing stored is lost: put that right and run the command again.")
+    finally:
+        log.removeHandler(handler)

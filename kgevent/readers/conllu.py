@@ -11,7 +11,8 @@ from kgevent.readers.tables import BadRow
 
 
 def read_conllu(path: Path) -> Iterator[tuple[int, dict[str, Any]] | BadRow]:
-    start, sentences, in_document = 0, [], False
+    start, in_document = 0, False
+    sentences: list[list[str]] = []
     for blank, group in groupby(read_lines(path), key=lambda numbered: not numbered[1].strip()):
         if blank:
             continue

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from kgevent.readers.numbers import BadNumber, read_numbers
 from kgevent.readers.price_layouts import FIELDS, read_cells, split_by_layout
 from kgevent.readers.sources import files_in, plain_name, read_lines, rereadable, suffix
 
-PriceSource = str | Path | pd.DataFrame
+PriceSource: TypeAlias = str | Path | pd.DataFrame
 
 
 def read_prices(sources: PriceSource | Sequence[PriceSource], ticker: str | None = None) -> pd.DataFrame:

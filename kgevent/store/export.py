@@ -23,6 +23,10 @@ def write_events_jsonl(run: Run, target: str | Path) -> None:
 def write_csv(frame: "pd.DataFrame", target: str | Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     texts = frame.select_dtypes(["object", "string", "category"])
-    safe = {name: texts[name].astype("string").str.replace(r"^(\s*[=+@-])", r"'\1", regex=True) for name in texts}
+    safe = frame.assign(**{name: _as_text(texts[name]) for name in texts})
     with output(target) as stream:
-        frame.assign(**safe).to_csv(stream, index=False, lineterminator="\n")
+        safe.to_csv(stream, header=list(_as_text(frame.columns)), index=False, lineterminator="\n")
+
+
+def _as_text(cells: "pd.Series | pd.Index") -> "pd.Series | pd.Index":
+    return cells.astype("string").str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)

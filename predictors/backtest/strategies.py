@@ -87,7 +87,7 @@ def run_backtest(
     notes = [
         f"{len(periods.dates):,} periods from {periods.dates[0]} to {periods.dates[-1]}, K = {k}, "
         f"{settings.cost:.2%} on each side of a trade. Entry is {_in_words(entry)}, and exit {_in_words(exit)}.",
-        "p is the share of random signals that earned as much before costs. The market is equal-weight and pays no costs.",
+        "p is the share of random signals that earned as much before costs. The equal-weight market pays none.",
     ]
     if entry != target.start:
         notes.append("The model reads the close at which its label starts, so it trades at the next price.")

@@ -34,7 +34,8 @@ LAYOUTS = {
     "long": LONG,
     "title above": "Prices\nDate,2024-02-02\n\n" + LONG + ",,\n \n",
     "overlap": LONG + "2024-01-31,NRV,9.25\n",
-    "european": "Symbol;Date;Close\nnrv;01.02.2024;9,5\nNRV;31.01.2024;9,25\nNA;31.01.2024;1.234,5\nNA;01.02.2024;1.240\n",
+    "european": "Symbol;Date;Close\nnrv;01.02.2024;9,5\n"
+    "NRV;31.01.2024;9,25\nNA;31.01.2024;1.234,5\nNA;01.02.2024;1.240\n",
     "wide": 'Date,NRV,NA,Note\n01/31/2024, $9.25,"1,234.50",ok\n02/01/2024, $9.50,"1,240.00",ok\n',
     "wide by field": "Date,NRV_Close,NRV_Adj_Close,Close_NA\n2024-01-31,10,9.25,1234.5\n2024-02-01,11,9.5,1240\n",
     "yfinance": "Price,Close,Close,Open,Open\nTicker,NA,NRV,NA,NRV\nDate,,,,\n"

@@ -1,0 +1,77 @@
+"""One HTML page about whatever stages a run has."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.kb.stage import stored_graph
+from kgevent.pipeline.extract import update_events
+from kgevent.pipeline.link import link_summary, update_links
+from kgevent.predictors.report import coverage
+from kgevent.predictors.report.page import render
+from kgevent.readers.names import clean_ticker
+from kgevent.store import files
+from kgevent.store.run import DEFAULT_RUN, Run
+
+MAP_POINTS = 1200
+
+
+def report(
+    run: str | Path = DEFAULT_RUN,
+    out: str | Path | None = None,
+    *,
+    tickers: Sequence[str] = (),
+    days: int = 30,
+) -> Path:
+    """Write a page that works offline to `out` (default: report.html in the run), and return its path.
+
+    Each model explains up to `days` days of each of `tickers` (default: the three most in the news).
+    """
+    if days < 1:
+        raise KgeventError(f"--days must be 1 or more, not {days}.")
+    opened, target = Run(run), Path(out or Path(run, "report.html"))
+    linked = "link" in opened.manifest
+    (update_links if linked else update_events)(opened)
+    sample = coverage.sample_events(opened, MAP_POINTS)
+    sections = {
+        "title": opened.path.name,
+        "note": opened.manifest.get("note"),
+        "extraction": coverage.extraction(opened, sample),
+        "linking": None,
+        "maps": [found for name in opened.names("vectors") if sample and (found := _map(opened, name, sample))],
+        "models": _models(opened, [tickers] if isinstance(tickers, str) else tickers, days),
+    }
+    if linked:
+        sections["linking"] = coverage.linking(opened, stored_graph(opened), sample) | {"summary": link_summary(opened)}
+    with files.output(target) as stream:
+        size = stream.write(render(sections).encode())
+    log.info(f"Wrote {target} ({size / 1e6:.1f} MB).")
+    return target
+
+
+def _map(run: Run, name: str, sample: list[dict[str, Any]]) -> dict[str, Any] | None:
+    from kgevent.embedding.stage import stored_vectors
+    from kgevent.pipeline.embed import update_vectors
+    from kgevent.predictors.report.vector_map import vector_map
+
+    shards = stored_vectors(run, update_vectors(run, name))
+    return vector_map(name, sample, np.array([shards[event["shard"]][event["row"]] for event in sample]))
+
+
+def _models(run: Run, tickers: Sequence[str], days: int) -> list[dict[str, Any]]:
+    if not run.names("models"):
+        return []
+    from kgevent.predictors.predictor import Predictor
+    from kgevent.predictors.report.model_section import model_section
+
+    linked = run.events(["actor_ticker", "object_ticker"]).columns
+    listed = run.documents(["tickers"])["tickers"].combine_chunks().flatten()
+    mentions, wanted = coverage.tally([*linked, listed]), [clean_ticker(ticker) for ticker in tickers]
+    predictors = [Predictor(run, name) for name in run.names("models")]
+    if unknown := set(wanted).difference(*(predictor.scores["ticker"].unique() for predictor in predictors)):
+        raise KgeventError(f"No model in {run.path} scores {', '.join(sorted(unknown))}. Check --ticker.")
+    return [model_section(predictor, wanted, days, mentions) for predictor in predictors]
