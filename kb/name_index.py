@@ -2,12 +2,14 @@
 
 import math
 import re
+import string
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from kgevent.kb.graph import Entity, Graph
-from kgevent.kb.names import plain_words, ticker_key, without_endings, word_list, words_of
+from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
+from kgevent.kb.names import commonness, core_key, plain_words, ticker_key, without_endings, word_list, words_of
 from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES
 from kgevent.text import lexicon
 
@@ -16,69 +18,142 @@ FULL = 3.0  # with its legal form: "Norvale Energy Group Inc"
 NAME = 2.0  # "Norvale Energy Group"
 SHORT = 1.5  # "Norvale Energy"
 TRADE = 1.0  # "Norvale"
-CODE = 0.25  # a ticker of three letters or more, or initials that are also the ticker
-HINT = -1.0  # opening words, initials or a surname: only context can confirm them
+PART = 0.75  # "Norvale Boots", of "Norvale Boots Alliance"
+CODE = 0.25  # a ticker of three letters or more, initials that are also the ticker, a well-known surname
+SURNAME = -1.0  # a neighbour in the graph can confirm it
+OPENING = -1.4  # the first word of "Norvale Boots Alliance"; as good as CODE where it is no known word or name
+HINT = -1.5  # initials, or an everyday word from a name: only the record's tickers or the full name can confirm them
 ALIAS = -0.2  # added where the form comes from an alias, not from the label
 
 _KIND_PRIOR = {"country": 0.75, "place": 0.4}
 _WELL_KNOWN = 3  # facts about a person, from which a surname alone is enough
+_PROMINENT = 20  # facts
+_LONG_NAME = 6  # letters; a shorter key turns up inside other words
 _NUMBERED = re.compile(r"\b(?:[JS]r|[IV]+)\.?$")
 _NATIONAL = re.compile(r"^(?:United States|U\.?S\.?) (?:Department of (?:the )?)?(.+)|^(.+) of the United States$")
-_PLACE_CLASS = re.compile(r"(?:^|_)(?:city|town|capital|state|province|country|port|island|region|area|continent)\.n")
+_PLACE_CLASS = re.compile(r"(?:^|_)(city|town|capital|state|province|country|port|island|region|area|continent)\.n")
 
-Form = tuple[str, float, bool]
+Form = tuple[str, float, bool]  # key, strength, code
 
 
 class Candidate(NamedTuple):
     row: int
     strength: float
     code: bool  # written in capitals, like US or NRV
+    concept: bool  # no proper name: "interest rate"
+    obscure: bool  # not listed, no country, and in few facts
+    ticker_keys: tuple[str, ...]
+    period: tuple[str, str] | None  # first and last day, if it has either
 
 
 class NameIndex:
     def __init__(self, graph: Graph) -> None:
-        self.entities = graph.entities
-        self.tickers: dict[str, list[int]] = defaultdict(list)
-        self.ticker_keys: dict[int, tuple[str, ...]] = {}
-        self.names: dict[str, list[tuple[int, float, bool]]] = defaultdict(list)
-        self._candidates: dict[str, list[Candidate]] = {}
-        self._degrees = graph.degrees.tolist()
+        self.entities, self._degrees = graph.entities, graph.degrees.tolist()
         self._legal, self._function = word_list("legal"), word_list("function")
         self._vague = self._legal | word_list("vague")
         self._trade = self._vague | word_list("trade")
+        self.tickers: dict[str, list[int]] = defaultdict(list)
+        self.concepts: set[str] = set()
+        self._concept_rows: set[int] = set()
+        self.names: dict[str, list[tuple[int, float, bool]]] = defaultdict(list)
         for row, entity in enumerate(graph.entities):
-            if entity.type not in GROUP_TYPES:
-                for key, strength, code in self._forms(row, entity):
-                    self.names[key].append((row, strength, code))
-            if entity.tickers:
-                self.ticker_keys[row] = tuple(map(ticker_key, entity.tickers))
-                for ticker in self.ticker_keys[row]:
-                    self.tickers[ticker].append(row)
+            self._add(row, entity)
+        for key in ("", *string.ascii_lowercase, *self._legal):
+            self.names.pop(key, None)
+        self.openings = {start[:length] for start in {key[:6] for key in self.names} for length in range(1, 7)}
+        self.candidates = lru_cache(None)(self._candidates)
+        self.prominence = lru_cache(None)(self._prominence)
+        self.long_names = lru_cache(None)(self._long_names)
+        self.neighbours = lru_cache(None)(graph.neighbours)
+        self.neighbour_names = lru_cache(None)(self._neighbour_names)
 
-    def candidates(self, key: str) -> list[Candidate]:
-        """For a key in `names`: each entity once, by its strongest form."""
-        if key not in self._candidates:
-            best = {form[0]: Candidate(*form) for form in sorted(self.names[key], key=lambda form: form[1])}
-            found = list(best.values())
-            if self._is_place(key, found):  # "Texas" is not short for Texas Instruments
-                found = [one if one.strength >= NAME + ALIAS else one._replace(strength=HINT - 1) for one in found]
-            self._candidates[key] = found
-        return self._candidates[key]
+    def candidate(self, row: int, strength: float, code: bool = False) -> Candidate:
+        entity = self.entities[row]
+        keys = tuple(map(ticker_key, entity.tickers))
+        obscure = not keys and entity.type != "country" and self._degrees[row] < _PROMINENT
+        period = (entity.start or "", entity.end or "9") if entity.start or entity.end else None
+        return Candidate(row, strength, code, row in self._concept_rows, obscure, keys, period)
 
-    def prominence(self, row: int) -> float:
+    def _add(self, row: int, entity: Entity) -> None:
+        if entity.type in GROUP_TYPES:
+            return
+        if entity.label.islower() and not entity.tickers and commonness(entity.label.split()[-1]):
+            # One everyday word is too vague a link, unless it is the label in a plain vocabulary.
+            names = [
+                name
+                for name in (entity.label, *entity.aliases)
+                if (" " in name and "(" not in name) or (name == entity.label and not entity.type)
+            ]
+            forms = [("".join(plain_words(name)), NAME, False) for name in names]
+            self._concept_rows.add(row)
+            self.concepts.update(key for key, _, _ in forms)
+        else:
+            forms = list(self._forms(row, entity))
+        for key, strength, code in forms:
+            self.names[key].append((row, strength, code))
+        for ticker in entity.tickers:
+            self.tickers[ticker_key(ticker)].append(row)
+
+    def _candidates(self, key: str) -> list[Candidate]:
+        """For a key in `names`: each entity once, by its strongest form, strongest first."""
+        forms = list({form[0]: form for form in sorted(self.names[key], key=lambda form: form[1])}.values())
+        exact = [form for form in forms if form[1] >= NAME + ALIAS]
+        kinds = {self.entities[row].type for row, _, _ in exact}
+        kinds.update(
+            match[1]
+            for name in lexicon.named_instances().get(key.title(), ())[:2]
+            if (match := _PLACE_CLASS.search(name))
+        )
+        if "country" in kinds:  # "China" is not short for China Mobile
+            forms = exact
+        elif kinds - {"company", "organization", "person", "product", "other", "index", ""} or key in self._trade:
+            forms = [form if form in exact else (form[0], HINT, form[2]) for form in forms]
+        elif len(key) > 3 and not commonness(key) and not lexicon.uses(key, "name"):
+            forms = [(row, CODE if strength == OPENING else strength, code) for row, strength, code in forms]
+        return sorted((self.candidate(*form) for form in forms), key=lambda one: -one.strength)
+
+    def are_one_company(self, first: int, second: int) -> bool:
+        """Share classes, former names and duplicates: they have a whole name in common."""
+        one, other = self.entities[first], self.entities[second]
+        if not one.type == other.type == "company":
+            return False
+        if not (one.tickers and other.tickers):
+            return core_key(one.label) == core_key(other.label)
+        ours, theirs = (
+            {tuple(plain_words(name)) for name in (entity.label, *entity.aliases)} for entity in (one, other)
+        )
+        return any(len(words) > 1 for words in ours & theirs) or plain_words(one.label) == plain_words(other.label)
+
+    def _prominence(self, row: int) -> float:
         """Chooses among namesakes. It never turns an abstention into a link."""
         entity = self.entities[row]
         kind = 1.0 if entity.tickers else _KIND_PRIOR.get(entity.type, 0.0)
         return kind + 0.25 * math.log1p(self._degrees[row] + len(entity.aliases))
 
-    def _is_place(self, key: str, found: list[Candidate]) -> bool:
-        if any(one.strength >= NAME + ALIAS and self.entities[one.row].type in PLACE_TYPES for one in found):
-            return True
-        return any(map(_PLACE_CLASS.search, lexicon.named_instances().get(key.title(), ())[:2]))
+    def _long_names(self, row: int) -> tuple[str, ...]:
+        """The keys that name an entity beyond doubt wherever they stand."""
+        entity, keys = self.entities[row], set()
+        for words in map(plain_words, (entity.label, *entity.aliases)):
+            for form in (words, without_endings(words, self._vague)):
+                if len(form) > 1 or not all(map(commonness, form)):
+                    keys.add("".join(form))
+        return tuple(key for key in keys if len(key) >= _LONG_NAME)
+
+    def _neighbour_names(self, row: int) -> tuple[frozenset[str], frozenset[str]]:
+        """The long names and the tickers of an entity's neighbours. Sharing a country or a class shows nothing."""
+        telling = [
+            near
+            for near in self.neighbours(row)
+            if self.entities[near].type not in PLACE_TYPES | GROUP_TYPES | {"index"}
+        ]
+        telling = [near for near in telling if self._degrees[near] < 20 * MAX_NEIGHBOURS]
+        telling = sorted(telling, key=lambda near: (-self._degrees[near], near))[:MAX_NEIGHBOURS]
+        tickers = frozenset(ticker_key(ticker) for near in telling for ticker in self.entities[near].tickers)
+        return frozenset(name for near in telling for name in self.long_names(near)), tickers
 
     def _forms(self, row: int, entity: Entity) -> Iterator[Form]:
-        names = [(name, plain_words(name)) for name in (entity.label, *entity.aliases) if name]
-        is_company = bool(entity.tickers) or entity.type == "company"
+        names = [(name, words) for name in (entity.label, *entity.aliases) if (words := plain_words(name))]
+        is_company = bool(entity.tickers) or entity.type in ("company", "organization", "")
         lesser = 0.0
         for name, words in names:
             key = "".join(words)
@@ -87,37 +162,42 @@ class NameIndex:
                 continue
             core = without_endings(words, self._legal) if is_company else words
             code = len(core) == 1 and (len(core[0]) <= 2 or (len(core[0]) <= 4 and name.split()[0].isupper()))
-            yield "".join(core), NAME + lesser, code
             if len(core) < len(words):
                 yield key, FULL + lesser, False
-            if entity.tickers:
-                yield from self._short_forms(core, entity, lesser)
-            elif is_company and core and core[-1] in self._vague:
+            # An alias such as "John Company" is no reason to link "John".
+            yield (
+                "".join(core),
+                (TRADE if lesser and len(core) < len(words) and not entity.tickers else NAME) + lesser,
+                code,
+            )
+            if entity.tickers and len(core) > 1:
+                yield from self._short_forms(words, core, entity, lesser)
+            elif entity.type == "company" and core[-1] in self._vague:
                 yield "".join(without_endings(core, self._vague)), TRADE + lesser, code
             if is_company and "(" in name:
                 yield "".join(words_of(name)), FULL + lesser, False
             lesser = ALIAS
         if entity.type == "person":
             if len(words := words_of(_NUMBERED.sub("", entity.label))) > 1:
-                yield words[-1], CODE if self._degrees[row] >= _WELL_KNOWN else HINT, False
-        elif not entity.tickers and (body := _NATIONAL.match(entity.label)):  # wires say "Congress" and "U.S. Treasury"
-            key = "".join(words_of(body[1] or body[2]))
-            if entity.type != "place":
-                yield from ((key, NAME + ALIAS, False), (f"us{key}", NAME + ALIAS, False))
+                yield words[-1], CODE if self._degrees[row] >= _WELL_KNOWN else SURNAME, False
+        elif not entity.tickers and entity.type != "place" and (body := _NATIONAL.match(entity.label)):
+            key = "".join(words_of(body[1] or body[2]))  # wires say "Congress" and "U.S. Treasury"
+            yield from ((key, NAME + ALIAS, False), (f"us{key}", NAME + ALIAS, False))
         for ticker in entity.tickers:
             key = "".join(words_of(ticker))
             yield key, CODE if len(key) >= 3 else HINT, True
 
-    def _short_forms(self, core: Sequence[str], entity: Entity, lesser: float) -> Iterator[Form]:
-        if len(core) < 2:
-            return
+    def _short_forms(self, words: Sequence[str], core: Sequence[str], entity: Entity, lesser: float) -> Iterator[Form]:
         short, bare, key = len(without_endings(core, self._vague)), len(without_endings(core, self._trade)), ""
         for length, word in enumerate(core[:-1], 1):
             key += word
             if (word not in self._function or word == "s") and core[length] != "s":
-                yield key, lesser + (SHORT if length >= short else TRADE if length >= bare else HINT), len(key) <= 2
-        initials = self._initials(core)
-        yield initials, CODE if initials.upper() in entity.tickers else HINT, True
+                if len(key) <= 2 or (length < bare and length == 1):
+                    yield key, OPENING, len(key) <= 3
+                else:
+                    yield key, lesser + (SHORT if length >= short else TRADE if length >= bare else PART), len(key) <= 3
+        for initials in {self._initials(core), self._initials(words[: len(core) + 1])}:
+            yield initials, CODE if initials.upper() in entity.tickers else HINT, True
         if len(core) >= 3 and core[1] == "and":  # P&G
             yield f"{core[0][:1]}and{core[2][:1]}", TRADE, True
 

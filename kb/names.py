@@ -6,11 +6,16 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b))[^\W_]+)*|[&+]")
+from kgevent.text import lexicon
+
+UNCOMMON, RARE, FREQUENT = range(3)
+FREQUENT_USES = 10  # "gap" and "target" are above it; "apple" and "oracle" are below
+TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b)|(?<=\bA)/(?=S\b))[^\W_]+)*|[&+]")
 _ASIDE = re.compile(r"\s*\([^()]*\)")
-_SHARE_WORDS = frozenset({"class", "cl", "series", "common", "ordinary", "depositary"})
+_SHARE_WORDS = frozenset({"class", "cl", "series", "common", "ordinary", "depositary", "public"})
 _SHARE_CLASS = re.compile(
-    r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares|american depositary).*", re.I
+    r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares|american depositary|public (?:limited|ltd)).*",
+    re.I,
 )
 
 
@@ -43,6 +48,23 @@ def words_of(name: str) -> list[str]:
     return list(map(token_key, TOKEN.findall(name)))
 
 
+@cache
+def _everyday() -> frozenset[str]:
+    return word_list("function") | word_list("legal") | word_list("vague") | word_list("trade")
+
+
+@lru_cache(maxsize=200_000)
+def commonness(word: str) -> int:
+    """How likely a word, in lower case, is to be meant in an everyday sense."""
+    if word.isdigit() or word in _everyday():
+        return FREQUENT
+    if not lexicon.is_common_word(word):
+        return UNCOMMON
+    lemmas = {"noun": lexicon.noun_lemma(word), "verb": lexicon.verb_lemma(word), "adjective": word, "adverb": word}
+    uses = sum(lexicon.uses(lemma, part) for part, lemma in lemmas.items())
+    return FREQUENT if uses >= max(FREQUENT_USES, 2 * lexicon.uses(word, "name")) else RARE
+
+
 def without_endings(words: Sequence[str], endings: frozenset[str]) -> Sequence[str]:
     end = len(words)
     while end > 1 and words[end - 1] in endings:
@@ -55,6 +77,8 @@ def plain_words(name: str) -> list[str]:
     words = words_of(_ASIDE.sub("", name) if "(" in name else name)
     if not _SHARE_WORDS.isdisjoint(words):
         words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
+    if len(words) > 2 and words[-1] in ("a", "b", "c") and words[-2] in word_list("legal") - {"and"}:  # "Inc A"
+        words.pop()
     return words[1:] if len(words) > 1 and words[0] == "the" else words
 
 
@@ -63,6 +87,7 @@ def core_key(name: str) -> str:
     return "".join(without_endings(plain_words(re.sub(r"['’][sS]$", "", name)), word_list("legal")))
 
 
+@lru_cache(maxsize=100_000)
 def ticker_key(ticker: str) -> str:
     """Equal for BRK.A, brk-a and $BRK/A."""
     return ticker.upper().lstrip("$").replace(".", "-").replace("/", "-")

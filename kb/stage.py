@@ -9,8 +9,9 @@ import pyarrow.compute as pc
 
 from kgevent.console import progress
 from kgevent.errors import KgeventError
+from kgevent.kb.claims import Claim
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
-from kgevent.kb.linker import Claim, Linker
+from kgevent.kb.linker import Linker, collector_paused
 from kgevent.kb.vocabulary import relation_labels
 from kgevent.records import TEXT_FIELDS, Document, Event, to_table
 from kgevent.store import files
@@ -20,7 +21,7 @@ from kgevent.store.workers import Workers
 from kgevent.text import lexicon
 from kgevent.times import published_by
 
-LINKER_VERSION = 1  # raise it when the same event and graph would link differently
+LINKER_VERSION = 2  # raise it when the same event and graph would link differently
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
          "actor_class", "object_class")  # fmt: skip
@@ -69,6 +70,7 @@ def _linker(folder: Path) -> Linker:
     return Linker(Graph.load(folder))
 
 
+@collector_paused()
 def _link_shard(run_path: Path, shard: Shard) -> None:
     run = Run(run_path)
     table = run.shard_events(shard, [*_READ, "doc_row"], links=False)

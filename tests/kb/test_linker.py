@@ -58,7 +58,7 @@ def linked(actor, action="reports", object="", linker=LINKER, **record):
             (name, "NRV")
             for name in ("$NRV", "$nrv", "NYSE: NRV", "NRV.N", "Norvale’s phone unit", "the U.S. arm of Norvale")
         ),
-        *((name, "BWL") for name in ("Brightwell", "Brightwell Pharma", "Bright-Well shares")),
+        *((name, "BWL") for name in ("Brightwell", "Brightwell Pharma", "Brightwell-led group")),
         *((name, "NA") for name in ("$NA", "Nanaro (NA)", "NASDAQ:NA")),
         *((name, "HNG") for name in ("Halden and Grey", "H&G")),
         *((name, "MCV") for name in ("McVale's", "McVales CEO")),
