@@ -87,7 +87,7 @@ def extract_news(
         opened.record(extract=asdict(settings) | {"rules": RULES_VERSION})
         ingest = Ingest(opened)
         with rejects_file(opened.path / "rejects.jsonl", {str(path) for path in inputs}) as rejects:
-            documents = chain.from_iterable(_read(opened, *entry, options, rejects) for entry in inputs.items())
+            documents = chain.from_iterable(_read(ingest, *entry, options, rejects) for entry in inputs.items())
             shards = chain(opened.event_files.missing(opened.shards), ingest.shards(documents))
             extract_shards(opened, settings, shards, pool)
         opened.record()
@@ -127,18 +127,30 @@ def _find_inputs(news: Iterable[str | Path]) -> dict[Path, bool]:
     return inputs
 
 
-def _read(run: Run, path: Path, named: bool, options: NewsOptions, rejects: Rejects) -> Iterator[Document]:
+def _read(ingest: Ingest, path: Path, named: bool, options: NewsOptions, rejects: Rejects) -> Iterator[Document]:
+    name, found = "standard input" if str(path) == "-" else str(path), False
     with rereadable(path) as file:
+        with file.open("rb") as stream:
+            fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()
+        earlier = ingest.run.manifest["inputs"].get(fingerprint, {}).get("options", asdict(options))
+        changed = [
+            option for option, value in earlier.items() if option != "ticker" and value != getattr(options, option)
+        ]
         try:
-            for item in read_news(file, options, "standard input" if str(path) == "-" else str(path)):
+            for item in read_news(file, options, name):
                 if isinstance(item, BadRow):
                     rejects.add(str(path), item.line, item.reason, item.text)
+                elif changed and not ingest.has(item.key()):  # the run would hold each story twice, once misread
+                    raise KgeventError(
+                        f"{name} is already in this run, read with {changed[0]} {earlier[changed[0]]!r}. "
+                        "To read it another way, give a new --run."
+                    )
                 else:
+                    found = True
                     yield item
         except NotNews as error:
             if named:
                 raise
             log.warning(f"Skipped {error}")
-        with file.open("rb") as stream:
-            fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()
-    run.manifest["inputs"][fingerprint] = path.name  # saved with the next shard, or at the end
+    if found:  # saved with the next shard, or at the end
+        ingest.run.manifest["inputs"][fingerprint] = {"name": path.name, "options": asdict(options)}

@@ -15,7 +15,7 @@ def status(run: str | Path = DEFAULT_RUN) -> dict[str, Any]:
     return {
         "run": str(run),
         "format": opened.manifest["format"],
-        "inputs": list(opened.manifest["inputs"].values()),
+        "inputs": [source["name"] for source in opened.manifest["inputs"].values()],
         "extract": opened.manifest.get("extract"),
         "counts": vars(count(opened)) if extracted else None,
         "shards": len(opened.shards),

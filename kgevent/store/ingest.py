@@ -31,7 +31,7 @@ class Ingest:
         characters = 0
         for document in documents:
             key = document.key()
-            if key in batch or self._is_stored(key):
+            if key in batch or self.has(key):
                 self.duplicates += 1
                 continue
             batch[key] = document
@@ -42,7 +42,7 @@ class Ingest:
         if batch:
             yield self._store(batch)
 
-    def _is_stored(self, key: str) -> bool:
+    def has(self, key: str) -> bool:
         number = np.uint64(int(key, 16))
         place = self._keys.searchsorted(number)
         return bool(place < len(self._keys) and self._keys[place] == number)

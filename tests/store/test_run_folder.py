@@ -55,6 +55,14 @@ def test_changed_settings_extract_again_and_then_stay(write_news, tmp_path):
     assert len(list((run / "events").iterdir())) == 1
 
 
+def test_a_file_is_never_stored_under_two_readings(write_news, tmp_path):
+    run, news = tmp_path / "run", write_news([BUYS | {"published": "2024-03-04 16:05"}])
+    kgevent.extract_news(news, run, timezone="America/New_York")
+    assert kgevent.extract_news(news, run, timezone="America/Toronto").duplicates == 1
+    with pytest.raises(KgeventError, match="already in this run, read with timezone 'America/Toronto'"):
+        kgevent.extract_news(news, run, timezone="UTC")
+
+
 def test_a_moved_run_opens(write_news, tmp_path):
     kgevent.extract_news(write_news([BUYS]), tmp_path / "run")
     shutil.move(tmp_path / "run", tmp_path / "moved")
