@@ -1,5 +1,6 @@
 """Turn the facts of a text's trees into event records."""
 
+import re
 from itertools import islice, product
 
 from kgevent.records import Event, Span
@@ -12,7 +13,8 @@ from kgevent.text.stories import story
 from kgevent.text.tree import Sentence, Token
 
 MOST_EVENTS_PER_FACT = 12
-_PAIRED_MARKS = {'"': '"', "”": "“", ")": "(", "'": "'", "’": "‘"}
+_OPENERS = {'"': '"', "”": "“", ")": "(", "'": "'", "’": "‘", "''": "``"}
+_CLOSING = re.compile(r"""(?: (?=''|\)))?(''|["”)'’])""")
 
 
 class EventWriter:
@@ -75,8 +77,9 @@ class EventWriter:
         if phrase is None:
             return None
         text, start, end = self._text, phrase.first.start, phrase.last.end
-        if (opener := _PAIRED_MARKS.get(text[end : end + 1])) and text.count(f" {opener}", start, end):
-            end += 1
+        if closing := _CLOSING.match(text, end):
+            mark = closing[1]
+            end = closing.end() if f" {_OPENERS[mark]}" in text[start:end] and f"{mark} " not in text[start:end] else end
         return start, end
 
 

@@ -10,12 +10,14 @@ from kgevent.text.tree import Sentence, Token
 
 _CIRCUMSTANCES = wordlists.words("grammar", "circumstances")
 _TIMES = wordlists.words("nouns", "weekdays", "times", "months")
+_PERCENT = ("%", "pct", "percent")
 _NOT_PREDICATES = ("aux", "auxpass", "amod", "compound", "prep", "nmod", "nsubj", "dobj", "pobj", "acomp", "mark", "prt")
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")
 _MODIFIERS = ("prep", "npadvmod", "advmod", "dative", "agent", *_OBJECTS)
-_CLAUSES = ("advcl", "xcomp", "ccomp")
+_CLAUSES = ("advcl", "xcomp", "ccomp", "acl", "relcl")
 # How far to trust a clause, by how it hangs on the sentence.
-_TRUST = {"ROOT": 1.0, "": 1.0, "conj": 0.9, "ccomp": 0.9, "relcl": 0.85, "advcl": 0.85, "parataxis": 0.85, "acl": 0.7}
+_TRUST = {"ROOT": 1.0, "": 1.0, "conj": 0.9, "ccomp": 0.9, "relcl": 0.85, "advcl": 0.85, "parataxis": 0.85, "acl": 0.6}
+_LONG_SENTENCE = 14
 
 
 @dataclass(slots=True)
@@ -31,11 +33,19 @@ class Fact:
     objects: list[Phrase] = field(default_factory=list)
     modifiers: list[Phrase] = field(default_factory=list)
     source: Phrase | None = None
+    is_subordinate: bool = False  # as after "as" or "because"
 
 
 def find_facts(sentence: Sentence) -> list[Fact]:
-    verbs = [token for token in sentence if token.tag.startswith("VB") and token.dep not in _NOT_PREDICATES]
+    verbs = [token for token in sentence if token.word.verb or token.tag[:2] == "VB" if _is_predicate(token)]
     return [fact for verb in verbs if not is_folded(verb) and (fact := _fact(verb, sentence))]
+
+
+def _is_predicate(token: Token) -> bool:
+    """A word with a subject is a verb, even where the tagger and the parser disagree."""
+    if token.tag[:2] == "VB" and token.dep not in _NOT_PREDICATES:
+        return True
+    return bool(token.children and token.child("nsubj", "nsubjpass") and (token.tag[:2] == "VB" or token.child("dobj")))
 
 
 def _fact(verb: Token, sentence: Sentence) -> Fact | None:
@@ -57,11 +67,14 @@ def _fact(verb: Token, sentence: Sentence) -> Fact | None:
         negated=negated,
         modality="possible" if is_doubted(chain.top, sentence) else modality,
         confidence=verb.sureness * _TRUST.get(chain.top.dep, 0.6),
+        is_subordinate=chain.top.dep == "advcl",
     )
     subjects, _ = noun_phrases(subject, sentence, keep_phrases=True) if subject else ([], [])
     complements, cut = _complement_phrases(complement, sentence)
     fact.actors, fact.objects = (complements, subjects) if passive else (subjects, complements)
     fact.modifiers = _modifiers(chain, (complement, preposition), cut, sentence)
+    if not (fact.modifiers or (subjects and complements)) and len(sentence) > _LONG_SENTENCE:
+        fact.confidence *= 0.5  # in a long sentence, a bare verb has usually lost its phrases to a wrong parse
     if speaker := speaker_of(chain.top):
         fact.source = noun_phrases(speaker, sentence, keep_phrases=False)[0][0]
     return fact
@@ -72,7 +85,7 @@ def _states_something(verb: Token, subject: Token | None, complement: Token | No
         return False
     if lemma(verb) in SAYING and not is_passive(verb) and not verb.child("dobj"):
         return bool(complement and complement.dep == "pobj" and lemma(verb) != "say")
-    if lemma(verb) in ("be", "have", "do"):
+    if lemma(verb) in ("be", "have", "do") or verb.dep == "acl":  # "a website based in Ohio" reports nothing
         return bool(subject and complement)
     return bool(subject or (complement and verb.dep in ("ROOT", "", "conj", "parataxis")))
 
@@ -80,16 +93,16 @@ def _states_something(verb: Token, subject: Token | None, complement: Token | No
 def _agent(verb: Token) -> Token | None:
     by = verb.child("agent")
     agent = by and by.child("pobj")
-    return agent if agent and not _is_time(agent) and agent.word.lower not in ("%", "pct", "percent") else None
+    return agent if agent and not _is_time(agent) and agent.word.lower not in _PERCENT else None
 
 
 def _object(verb: Token, particle: Token | None) -> Token | None:
     """The direct object, else that of the preposition which the verb selects, else a clause."""
     after = [child for child in verb.children if child.index > verb.index]
     for child in after:
-        if child.dep in _OBJECTS:
+        if child.dep in _OBJECTS or (child.dep == "npadvmod" and child.word.lower in _PERCENT):
             return child
-    if verb.dep == "relcl" and (relative := verb.child("dobj")) and relative.word.kind == "relative":
+    if verb.dep == "relcl" and _is_gap_an_object(verb):
         return verb.head
     if (twin := verb.child("conj")) and twin.index == verb.index + 2 and twin.tag[:2] == "VB":
         if lemma(verb) not in INTRANSITIVE and not twin.child("nsubj"):  # "amends and extends loan"
@@ -103,9 +116,19 @@ def _object(verb: Token, particle: Token | None) -> Token | None:
         if child.dep == "prep" and not moves:
             noun = child.child("pobj", "pcomp")
             return noun if noun and child.word.lower not in _CIRCUMSTANCES and not _is_time(noun) else None
+        if child.dep == "punct":
+            break
         if child.dep in ("xcomp", "ccomp") and lemma(verb) not in SAYING:
             return child
     return None
+
+
+def _is_gap_an_object(verb: Token) -> bool:
+    """As in "the plant (that) Norvale bought", but not "the plant where", or "in which", it works."""
+    opener, subject = verb.children[0] if verb.children else verb, verb.child("nsubj")
+    if opener.dep == "dobj":
+        return opener.word.kind == "relative"
+    return opener is subject and subject.left_edge().word.kind != "relative" and lemma(verb) not in INTRANSITIVE
 
 
 def _is_time(noun: Token) -> bool:
@@ -131,16 +154,23 @@ def _complement_phrases(complement: Token | None, sentence: Sentence) -> tuple[l
     return noun_phrases(complement, sentence, keep_phrases=False)
 
 
+def _is_integral(token: Token, sentence: Sentence) -> bool:
+    """A clause that no comma sets apart: "as costs rise", "that makes chips"."""
+    first = token.left_edge()
+    return token.dep in _CLAUSES and "comma" not in (first.word.kind, sentence[first.index - 1].word.kind)
+
+
 def _modifiers(chain: Chain, used: tuple[Token | None, ...], cut: list[Token], sentence: Sentence) -> list[Phrase]:
     """Every other phrase of the clause, in text order."""
     verb = chain.verb
-    heads = [token for token in cut if token.dep in ("prep", "acl", "conj") and token is not verb]
+    heads = [token for token in cut if token.dep in ("prep", "conj") or _is_integral(token, sentence)]
+    heads = [token for token in heads if token not in (verb, chain.top)]
     for governor in {verb, chain.top}:
         for child in governor.children:
             if child in used or chain.first.index <= child.index <= verb.index:
                 continue
             if child.dep in _MODIFIERS and (child.children or child.index > verb.index):
-                heads.append(child)
-            elif child.dep in ("xcomp", "advcl") and child.index > verb.index and not child.child("nsubj", "nsubjpass"):
+                heads += [child] * (child.index > verb.index or child.right_edge().word.kind != "relative")
+            elif child.index > verb.index and _is_integral(child, sentence):
                 heads.append(child)
     return [whole(head, sentence) for head in sorted(heads, key=lambda token: token.index)]

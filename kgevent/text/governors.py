@@ -127,8 +127,6 @@ def subject_of(verb: Token) -> Token | None:
         return subject_of(head.head) if is_plan and head.head else None
     if verb.dep == "xcomp" and (lemma(head) in ASKING or lemma(head) in CAUSING):
         return head.child("dobj", "dative") or subject_of(head)
-    if verb.dep == "pcomp":
-        return subject_of(head.head) if head.head and head.head.tag.startswith("VB") else None
     return subject_of(head) if verb.dep in ("conj", "xcomp", "advcl", "ccomp", "acomp") else None
 
 

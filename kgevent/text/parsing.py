@@ -9,8 +9,7 @@ from kgevent.text.tree import Parser, Sentence, Token, link_children
 
 _PROSE_KINDS = ("pronoun", "auxiliary", "relative")
 _PROSE_WORDS = ("the", "a", "an", "said")
-_FULL_STOP = 3
-_LEAST_EVIDENCE = 4
+_EVIDENCE_NEEDED = 4
 _SHORTEST_PROSE = 9
 
 
@@ -56,9 +55,10 @@ def _is_prose(tokens: list[Token]) -> bool:
     """Prose has the articles, auxiliaries, pronouns and full stop that headlines drop."""
     if len(tokens) < _SHORTEST_PROSE:
         return False
-    evidence = _FULL_STOP * any(token.word.lower == "." for token in tokens[-2:]) + len(tokens) // 20
-    evidence += sum(token.word.kind in _PROSE_KINDS or token.word.lower in _PROSE_WORDS for token in tokens)
-    return evidence >= _LEAST_EVIDENCE
+    if "." in (tokens[-1].word.lower, tokens[-2].word.lower):
+        return any(token.word.kind in ("auxiliary", "modal", "determiner") or token.word.past for token in tokens)
+    evidence = sum(token.word.kind in _PROSE_KINDS or token.word.lower in _PROSE_WORDS for token in tokens)
+    return evidence + len(tokens) // 12 >= _EVIDENCE_NEEDED
 
 
 def _main_verb(tokens: list[Token]) -> Token | None:

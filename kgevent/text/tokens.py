@@ -36,7 +36,10 @@ def sentences(text: str) -> list[Sentence]:
     for match in _TOKEN.finditer(text, start, end):
         sentence, word = found[-1], match[0]
         start, stop = match.span()
-        if match.lastgroup:
+        if match.lastgroup == "link":
+            found.append([])
+            continue
+        if match.lastgroup == "entity":
             word = "&" if word == "&amp;" else '"' if word == "&quot;" else "|"
         elif len(word) == 1 and not word.isalnum():
             if word == "." and _abbreviates(sentence, start, text):

@@ -43,9 +43,11 @@ def story_bounds(text: str) -> tuple[int, int]:
 def without_furniture(sentence: Sentence) -> Sentence:
     """Drop the tags that open and close a tweet, and set a glued source ("stake-sources") apart."""
     start, end = 0, len(sentence)
-    while end and (_is_tag(sentence[end - 1]) or sentence[end - 1].word.kind in ("break", "symbol")):
+    while end and (_is_tag(sentence[end - 1]) or _is_decoration(sentence[end - 1])):
         if _is_tag(sentence[end - 1]) and end > 1 and _takes_object(sentence[end - 2]):
-            break
+            if sentence[end - 2].word.lower != "via":
+                break
+            end -= 1
         end -= 1
     while start < end - 1 and _is_tag(sentence[start]) and not _makes_subject(sentence[start + 1]):
         start += 1
@@ -57,6 +59,10 @@ def without_furniture(sentence: Sentence) -> Sentence:
 
 def _is_tag(token: Token) -> bool:
     return token.repaired[0] in "$#@" and token.repaired[1:2].isalpha()
+
+
+def _is_decoration(token: Token) -> bool:
+    return token.word.kind in ("break", "symbol") and token.word.lower not in ".?"
 
 
 def _takes_object(token: Token) -> bool:
@@ -71,7 +77,7 @@ def _makes_subject(following: Token) -> bool:
     word = following.word
     if _is_tag(following) or word.kind in ("determiner", "pronoun", "question", "break"):
         return False
-    return following.repaired.islower() or word.kind != "content" or word.form in ("s", "ed")
+    return following.repaired.islower() or word.kind != "content" or word.verb_odds > 0 or word.lower in ("shares", "stock")
 
 
 def _split_source(token: Token) -> list[Token]:

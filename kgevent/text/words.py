@@ -40,7 +40,8 @@ def look_up(text: str) -> Word:
         return Word(lower, "adjective" if "-" in lower[1:] and lower[-1].isalpha() else "number")
     if not any(map(str.isalnum, lower)) and lower not in lexicon.FUNCTION_WORDS:
         return Word(lower, "symbol")
-    lower = lower.removeprefix("#")
+    if lower[0] in "#@$":
+        return Word(lower.removeprefix("#"), "content", common=lower[0] == "#" and lexicon.is_common_word(lower[1:]))
     noun = lexicon.noun_lemma(lower.rpartition("-")[2])
     plural = lower in _PLURALS or not lower.endswith(noun) or lower.endswith("men")
     kind = lexicon.FUNCTION_WORDS.get(lower) or _content_kind(lower)
@@ -79,4 +80,4 @@ def _verb_odds(lower: str, verb: str, form: str) -> float:
     rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
     if not rivals:
         return 4.0 if uses(verb, "verb") and not uses(lower, "name") else 1.0
-    return max(-4.5, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7))
+    return max(-3.0 if form == "s" else -4.0, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7))

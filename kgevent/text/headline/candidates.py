@@ -18,6 +18,7 @@ _LEAD_INS = wordlists.words("headlines", "lead_ins")
 _POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
 _TWO_OBJECTS = wordlists.words("verbs", "two_objects")
 _NEVER_PASSIVE = INTRANSITIVE - wordlists.words("verbs", "mostly_transitive")
+_ING_ADJECTIVES = wordlists.words("headlines", "ing_adjectives")
 _MEASURES = wordlists.words("nouns", "units", "scales", "months")
 _BEFORE_VERB = ("adverb", "negation")
 
@@ -80,13 +81,14 @@ class CandidateFinder:
         elif word.form == "ing":
             readings.append(Candidate(start, at, "ing", score - 2.0 + self._right_evidence(at)))
         following = self._words[at + 1]
-        if word.lower in _ATTRIBUTIVE and following.kind in ("content", "adjective") and following.form != "ing":
-            score -= 4.0
-        active = word.verb in _NEVER_PASSIVE or (word.past and f"{word.verb} {following.lower}" in SELECTING)
+        if word.lower in _ATTRIBUTIVE and following.kind in ("content", "adjective"):
+            score -= 5.0
+        has_object = following.kind == "particle" and self._words[at + 2].kind in OPENS_OBJECT
+        active = word.verb in _NEVER_PASSIVE or has_object or (word.past and f"{word.verb} {following.lower}" in SELECTING)
         if word.participle and not active and (evidence := self._passive_evidence(word, following)) is not None:
             readings.append(Candidate(start, at, "participle", score + evidence, passive=True))
         if word.past or (word.participle and active):
-            unusual = 1.5 if active or following.kind in OPENS_OBJECT or word.verb in SAYING else 3.0
+            unusual = 1.2 if active or following.kind in OPENS_OBJECT or word.verb in SAYING else 3.0
             readings.append(Candidate(start, at, "past", score - unusual + self._right_evidence(at)))
         return readings
 
@@ -102,7 +104,9 @@ class CandidateFinder:
         return -1.5 if word.form == "base" else 0.0
 
     def _capital(self, at: int) -> float:
-        return self._name_penalty if at and self._tokens[at].is_name else 0.0
+        token = self._tokens[at]
+        opens_quotation = token.start > self._tokens[at - 1].end + 1
+        return self._name_penalty if at and token.is_name and not opens_quotation else 0.0
 
     def _adverbs_before(self, at: int) -> int:
         words = self._words
@@ -183,7 +187,7 @@ class CandidateFinder:
     def _infinitive_score(self, to: int, at: int) -> float:
         """After "to" a word is a verb far more often than elsewhere, but not in "rises to record"."""
         before, word = self._words[to - 1], self._words[at]
-        if word.kind == "auxiliary":
+        if self._words[to + 1].kind == "auxiliary":
             return 4.0
         score = 2.0 + 0.6 * word.verb_odds + self._right_evidence(at) - self._capital(at)
         if before.verb in CONTROL or before.lower in _LEAD_INS or before.kind == "negation":
@@ -209,5 +213,5 @@ def _continues(auxiliary: Word, following: Word) -> bool:
     if auxiliary.verb == "have" or auxiliary.lower == "'ve":
         return following.participle
     if auxiliary.verb == "be" or auxiliary.lower in ("'s", "'re", "'m"):
-        return (following.participle or following.form == "ing") and following.verb_odds > -3
+        return following.participle or (following.form == "ing" and following.lower not in _ING_ADJECTIVES)
     return following.form == "base"

@@ -69,7 +69,7 @@ def _first_clause(tokens: list[Token], verb: Candidate, has_topic: bool) -> Clau
 
 def _cost_of_no_subject(verb: Candidate, has_topic: bool) -> float:
     if verb.form == "ing":
-        return 1.5
+        return 2.0
     if verb.form == "base":  # an order, or a stock tip
         return 2.5
     return 1.0 if has_topic else 2.0 if verb.form in ("auxiliary", "to") else 4.5
@@ -78,6 +78,8 @@ def _cost_of_no_subject(verb: Candidate, has_topic: bool) -> float:
 def _with_subject(tokens: list[Token], verb: Candidate, dep: str, start: int, subject: int, cost: float) -> Clause:
     """In a question the auxiliary stands before the subject: "Will Norvale buy", "Is Norvale buying"."""
     first = tokens[subject].word
+    if first.kind == "negation":
+        cost += 5.0
     if first.kind in ("modal", "auxiliary") and subject + 1 < verb.start and first.lower != "may":
         if verb.form in (("ing", "participle") if first.verb in ("be", "have") else ("base",)):
             return Clause(verb, dep, start, subject + 1, verb.score - cost + 2.0)
@@ -179,8 +181,8 @@ def _infinitive(tokens: list[Token], governor: str, start: int, verb: Candidate)
         cost = 0.5
     elif verb.at + 1 == len(tokens) or (direction(governor) and tokens[verb.at + 1].word.kind == "preposition"):
         cost = 6.0  # "upgrades Norvale to buy"
-    elif any(token.word.kind in ("preposition", "to") for token in tokens[start + 1 : verb.start]):
-        cost = 4.0  # the noun of that phrase may be the one that does it
+    elif any(token.word.kind in ("preposition", "to") for token in tokens[start : verb.start - 1]):
+        cost = 5.0  # the noun of that phrase may be the one that does it
     else:
         cost = 0.5 if tokens[verb.start - 1].word.lower in _PURPOSES else 2.0
     return Clause(verb, "xcomp" if controls_object else "advcl", verb.start, verb.start, verb.score - cost)
@@ -213,6 +215,7 @@ def _unmarked_clause(tokens: list[Token], before: Clause, verb: Candidate) -> Cl
     if _main_form(before) in ("participle", "ing"):
         return None
     if verb.form == "s" and following != "edge":
-        cost = (2.2 if following in OPENS_OBJECT else 3.7) - 0.7 * last.word.plural
+        cost = (2.2 if following in OPENS_OBJECT else 4.2) - 0.7 * last.word.plural
+        cost += 2.0 * (before.verb.at + 2 == end)  # a one-word object is more often the start of a compound
         return Clause(verb, "conj", end, end, verb.score - cost)
     return Clause(verb, "conj", end, end, verb.score - 5.0) if verb.form == "auxiliary" else None

@@ -28,7 +28,8 @@ def parse_headline(tokens: list[Token], name_penalty: float, root: Token | None 
         if clauses := choose_clauses(part, candidates, bool(root or topic)):
             verb, first = _attach_clauses(part, clauses), clauses[0]
             has_subject = first.subject < first.verb.start
-            borrows_subject = not has_subject and first.verb.form not in ("base", "ing")
+            is_order = first.verb.form == "base" and not (root and root.tag == "VBP" and mark == ";")
+            borrows_subject = not has_subject and not is_order and (first.verb.form != "ing" or mark != ":")
             if root and root.word.verb == "say" and mark == ":":
                 verb.attach(root, "ccomp")
             elif root:

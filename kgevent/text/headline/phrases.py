@@ -8,6 +8,7 @@ _APPROXIMATIONS = wordlists.words("headlines", "approximations")
 _ATTRIBUTIVE = wordlists.words("headlines", "attributive")
 _SELECTED = wordlists.words("nouns", "selected")
 _TIMES = wordlists.words("nouns", "weekdays", "times")
+_DAYS = wordlists.words("nouns", "weekdays") | {"today", "tomorrow", "yesterday"}
 _OPENS_PHRASE = ("preposition", "to", "subordinator", "relative", "question", "particle")
 _WAYS = ("higher", "lower")
 _TAGS = {"number": "CD", "determiner": "DT", "pronoun": "PRP", "adjective": "JJ", "possessive": "POS"}
@@ -23,6 +24,8 @@ def attach_complements(tokens: list[Token], verb: Token) -> None:
     for chunk, opens in _chunks(tokens[at:]):
         if opens:
             noun = _attach_phrase(chunk, noun, verb)
+        elif chunk[-1].word.kind == "negation":  # "or not"
+            continue
         elif noun := _noun_phrase(chunk):
             is_time = len(chunk) < 3 and noun.word.lower in _TIMES and verb.word.verb in INTRANSITIVE
             noun.attach(verb, "npadvmod" if is_time else "attr" if verb.word.verb == "be" else "dobj")
@@ -73,7 +76,7 @@ def _chunks(tokens: list[Token]) -> list[tuple[list[Token], bool]]:
             joins = opens and len(chunk) == 1  # "out of", "ahead of"
             if at >= protected and not joins and not (at and tokens[at - 1].word.lower in ("more", "less")):
                 chunks.append(([], True))
-        elif len(chunk) > opens and _trails_noun(tokens, at):
+        elif (len(chunk) > opens and _trails_noun(tokens, at)) or (not at and _opens_participle(tokens)):
             chunks.append(([], True))
         elif len(chunk) == opens:
             protected = max(protected, at + _approximates(tokens, at))
@@ -84,6 +87,8 @@ def _chunks(tokens: list[Token]) -> list[tuple[list[Token], bool]]:
 def _trails_noun(tokens: list[Token], at: int) -> bool:
     """ "plant [closed by]", "firms [selling the]", "assets [worth $2 bln]", "costs [due to]"."""
     word = tokens[at].word
+    if word.lower in _DAYS and not tokens[at - 1].word.kind == "adjective" and tokens[at - 1].word.lower not in ("next", "last"):
+        return at + 1 == len(tokens) or tokens[at + 1].word.kind != "content"
     if at + 1 == len(tokens) or tokens[at].is_name or tokens[at - 1].word.kind not in ("content", "comma"):
         return False
     following = tokens[at + 1].word.kind
@@ -93,6 +98,11 @@ def _trails_noun(tokens: list[Token], at: int) -> bool:
         return following in ("preposition", "to", "particle") or (word.lower not in _ATTRIBUTIVE and word.verb_odds > 1)
     takes_object = following == "determiner" or tokens[at - 1].word.plural or tokens[at - 1].word.kind == "comma"
     return word.form == "ing" and word.verb_odds > 0 and takes_object
+
+
+def _opens_participle(tokens: list[Token]) -> bool:
+    """As in "rises [led by miners]"."""
+    return len(tokens) > 2 and tokens[0].word.form == "ed" and tokens[1].word.lower == "by"
 
 
 def _attach_phrase(chunk: list[Token], noun: Token | None, outer: Token) -> Token | None:

@@ -20,6 +20,8 @@ def agreement(tokens: list[Token], start: int, verb: Candidate) -> float:
         names += tokens[at].is_name
     score = -0.15 * max(0, end - start - 4) - 0.8 * (head < end)
     noun = tokens[head - 1]
+    if end == 1 and verb.form == "ing" and noun.word.verb in ("start", "keep", "stop", "avoid", "consider"):
+        return -3.0  # an order: "Stop buying"
     if verb.form == "s" and noun.word.plural and not noun.is_name:
         return score - (0.7 if head - start > 1 else 1.5)  # "Norvale Systems" is singular
     if verb.form != "base":
