@@ -113,9 +113,8 @@ def vector_frame(table: pa.Table, vectors: np.ndarray) -> "pd.DataFrame":
 
 
 def event_frame(run: Run, name: str) -> "pd.DataFrame":
-    tables, vectors = zip(
-        *((events, np.array(part)) for events, part in _shards(run, name, stored_encoder(run, name))), strict=True
-    )
+    shards = _shards(run, name, stored_encoder(run, name))
+    tables, vectors = zip(*((events, vectors.copy()) for events, vectors in shards), strict=True)
     return vector_frame(pa.concat_tables(tables), np.concatenate(vectors))
 
 

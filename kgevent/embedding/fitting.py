@@ -42,7 +42,7 @@ class Graphs:
 def fit_discrete(settings: EmbedSettings, hypernym_depth: int, graph: Graph | None) -> Fitted:
     module = HashedFeatures(settings.width)
     nn.init.ones_(module.scale)
-    lookup = FeatureLookup(hypernym_depth, graph and GraphLinks(graph))
+    lookup = FeatureLookup(hypernym_depth, GraphLinks(graph) if graph else None)
     return Fitted(module, {"dim": settings.width}, lookup, settings.width)
 
 
@@ -108,21 +108,20 @@ def fit_kgeb(
     network, arguments = _tensor_network(settings, words, link_rows=1 + len(graph.entities))
     if network.normalised:  # as published, an entity is its words and nothing more
         _fill(network.slots.links[1:], knowledge.start_entities(graph, words))
-    vectors = EntityVectors(
-        graphs.facts.entities, np.zeros((count, words.dim), np.float32), {}, words.vectors[:0].copy()
-    )
+    learnt = np.zeros((count, words.dim), np.float32)
+    vectors = EntityVectors(graphs.facts.entities, learnt, {}, learnt[:0])
     lookup = WordLookup(words.vocabulary, GraphLinks(graphs.names, vectors))
     events = _event_objective(settings, words, sample, network, lookup.rows(sample.events))
     objective = knowledge.Knowledge(events, network, graph, words, settings.seed)
     network.slots.words.requires_grad_(True)
     losses = _train(settings, sample, objective, network, checkpoint)
-    vectors.entities[:] = objective.entity_vectors(np.arange(count)).detach().numpy()
+    learnt[:] = objective.entity_vectors(np.arange(count)).detach().numpy()
     return Fitted(network, arguments, lookup, settings.width, losses)
 
 
 def _tensor_network(settings: EmbedSettings, words: WordTable, link_rows: int) -> tuple[TensorNetwork, dict[str, Any]]:
-    shape = {"dim": settings.width, "rank": settings.rank, "link_rows": link_rows}
-    arguments = _table_shape(words) | shape | {"normalised": settings.objective != "margin"}
+    shape: dict[str, Any] = {"dim": settings.width, "rank": settings.rank, "link_rows": link_rows}
+    arguments: dict[str, Any] = {**_table_shape(words), **shape, "normalised": settings.objective != "margin"}
     network = TensorNetwork(**arguments)
     _fill_words(network.slots, words)
     return network, arguments

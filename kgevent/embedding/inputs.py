@@ -1,8 +1,9 @@
 """Events, tuples and stored shards, reduced to the columns that an encoder reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +19,7 @@ COLUMNS = (*SLOTS, "negated", "modality", "direction")
 _SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in COLUMNS])
 _TRIPLE = ("actor", "action", "object")
 
-Events = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] | pa.Table
+Events: TypeAlias = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] | pa.Table
 
 
 def as_table(events: Events) -> pa.Table:
@@ -31,7 +32,7 @@ def as_table(events: Events) -> pa.Table:
         events = events.to_pylist()
     if isinstance(events, Event | Mapping | str) or not isinstance(events, Iterable):
         raise KgeventError(f"Give a list of events or of (actor, action, object) tuples, not {events!r:.80}.")
-    rows = map(attrgetter(*COLUMNS), (_as_event(item, number) for number, item in enumerate(events)))
+    rows = map(attrgetter(*COLUMNS), map(_as_event, events, count()))
     try:
         return pa.table(list(zip(*rows, strict=True)) or [[]] * len(COLUMNS), schema=_SCHEMA)
     except (UnicodeError, pa.ArrowException) as error:
@@ -45,25 +46,24 @@ def _as_event(item: Any, number: int) -> Event:
                 return item
             item = (item.actor, item.action, item.object)  # made by hand, so not yet lemmatised
         elif isinstance(item, Mapping) and all(name in item for name in COLUMNS):
-            return Event(**{name: _text(item[name]) if name in SLOTS else item[name] for name in COLUMNS})
+            fields: dict[str, Any] = {name: _text(item[name]) if name in SLOTS else item[name] for name in COLUMNS}
+            return Event(**fields)
         elif isinstance(item, Mapping):
             item = [item.get(name) for name in _TRIPLE] if "action" in item else list(item.values())
     try:
-        actor, action, object = () if isinstance(item, str) else item
-        return event_from_triple(_text(actor), _text(action), _text(object))
+        actor, action, object = map(_text, [item] if isinstance(item, str) else item)
     except (TypeError, ValueError):
         raise KgeventError(
-            f"Item {number} is {item!r:.80}, not an event or an (actor, action, object) of texts. "
+            f"Item {number} is {item!r:.80}, not an event or an (actor, action, object). "
             "For a headline, encode kgevent.extract([headline])."
         ) from None
+    return event_from_triple(actor, action, object)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if value is None or str(value) in ("nan", "<NA>"):  # how pandas reads an empty cell
-        return ""
-    raise TypeError
+    return "" if value is None or str(value) in ("nan", "<NA>") else str(value)  # how pandas reads an empty cell
 
 
 def marks_of(events: pa.Table) -> np.ndarray:

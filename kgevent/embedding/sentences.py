@@ -96,7 +96,8 @@ def _layer(config: dict, weights: dict[str, torch.Tensor], number: int) -> nn.Mo
     layer = nn.TransformerEncoderLayer(
         *sizes, activation="gelu", layer_norm_eps=config["layer_norm_eps"], batch_first=True, device="meta"
     )
-    state, prefix = {}, f"encoder.layer.{number}"
+    state: dict[str, torch.Tensor] = {}
+    prefix = f"encoder.layer.{number}"
     for kind in ("weight", "bias"):
         state |= {f"{ours}.{kind}": weights[f"{prefix}.{theirs}.{kind}"] for ours, theirs in _LAYER_PARTS.items()}
         projections = [weights[f"{prefix}.attention.self.{part}.{kind}"] for part in ("query", "key", "value")]

@@ -17,7 +17,7 @@ PAPER_DIM = 100
 DEFAULT_RANK = 64
 FULL_RANK = 0
 MAX_DIM = 4096
-_MIN_DIMS = {"ntn": 3, "kgeb": 3, "transe": 3, "multichannel": 9, "words": 1, "discrete": 8}
+_MIN_DIMS = {"ntn": 6, "kgeb": 6, "transe": 3, "multichannel": 9, "words": 1, "discrete": 8}
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Fit event vectors, keep them up to date, and load their encoder."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -16,7 +17,7 @@ from kgevent.store.run import DEFAULT_RUN, Run, stamp
 from kgevent.store.workers import Workers
 
 DEFAULT_METHOD = "ntn"
-FIT_VERSION = 1  # raise it when the same news and settings would give another encoder
+FIT_VERSION = 2  # raise it when the same news and settings would give another encoder
 _SHARDS_WORTH_WORKERS = 60  # for fewer, starting the processes takes longer than it saves
 
 
@@ -51,9 +52,11 @@ def embed(
         _update_inputs(opened, links=method in GRAPH_METHODS)
         fit_stamp = _fit_stamp(opened, settings)
         checkpoints = opened.path / "checkpoints" / name
+        encoder = None
         if (folder / f"fit-{fit_stamp}").exists():
-            encoder = stored_encoder(opened, name)
-        else:
+            with suppress(KgeventError):  # a damaged encoder is fitted again
+                encoder = stored_encoder(opened, name)
+        if encoder is None:
             encoder = fit_encoder(opened, settings, checkpoints / f"{fit_stamp}.safetensors")
             with files.atomic(folder) as partial:
                 encoder.save(partial / encoder_folder(opened, name).name)

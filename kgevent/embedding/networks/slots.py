@@ -49,8 +49,14 @@ class Slots(nn.Module):
 
     def pool(self, rows: Tensor, weights: Tensor, offsets: Tensor) -> Tensor:
         return nn.functional.embedding_bag(
-            rows, self.words, offsets, mode="sum", sparse=self.sparse, per_sample_weights=weights, include_last_offset=True
-        )  # fmt: skip
+            rows,
+            self.words,
+            offsets,
+            mode="sum",
+            sparse=self.sparse,
+            per_sample_weights=weights,
+            include_last_offset=True,
+        )
 
     def forward(self, batch: EventBatch) -> Tensor:
         """-> (n, 3, word_dim)."""
@@ -71,9 +77,10 @@ class Slots(nn.Module):
     def start_marks(self, axes: Tensor) -> None:
         """Give each mark one of the last of the orthonormal `axes`, with up and down at the two ends of one.
 
-        Negation also flips half of the action's coordinates: "not buy" is then unlike "buy", and unlike "not sue".
+        Negation also flips most of the action's coordinates: "not buy" is then far from "buy", yet unlike "not sue".
         """
-        self.mark_scale[NEGATED, ::2] = -2
+        self.mark_scale[NEGATED] = -2
+        self.mark_scale[NEGATED, ::3] = 0
         lengths = {NEGATED: (0, 0.8), PLANNED: (1, 0.4), POSSIBLE: (2, 0.5), UP: (3, 0.7), DOWN: (3, -0.7)}
         for mark, (axis, length) in lengths.items():
             self.mark_shift[mark] = length * axes[~axis % len(axes)]

@@ -34,15 +34,15 @@ class TensorBlock(nn.Module):
         return torch.tanh(bilinear + x @ self.left_weight + (y @ self.right_weight + self.bias).unsqueeze(1))
 
     @torch.no_grad()
-    def start_tensor(self, length: float, generator: torch.Generator) -> None:
-        """Random, such that inputs of unit length give a bilinear term of about this length."""
-        spread = length / len(self.bias) ** 0.5
+    def start_tensor(self, length: float, generator: torch.Generator, outputs: Tensor | None = None) -> None:
+        """Random in `outputs` (default: all), such that unit inputs give a bilinear term of about this length."""
         if self.rank:
             self.left.normal_(0, self.rank**-0.5, generator=generator)
             self.right.normal_(0, self.rank**-0.5, generator=generator)
-            self.mix.normal_(0, spread, generator=generator)
-        else:
-            self.tensor.normal_(0, spread, generator=generator)
+        last = self.mix if self.rank else self.tensor
+        outputs = torch.arange(len(self.bias)) if outputs is None else outputs
+        drawn = torch.randn(*last.shape[:-1], len(outputs), generator=generator)
+        last[..., outputs] = drawn * length / len(outputs) ** 0.5
 
 
 class TensorNetwork(nn.Module):

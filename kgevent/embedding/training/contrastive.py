@@ -18,15 +18,17 @@ from kgevent.embedding.networks.tensor import TensorNetwork
 from kgevent.embedding.training.loop import Objective
 from kgevent.embedding.words.table import WordTable, unit_rows
 
-SLOT_SHARES = (0.3, 0.27, 0.43)  # of a cosine between events: actor, action, object
-PAIR_SHARE = 0.15  # what agreeing in both the action and an argument adds
+# Shares of a cosine between two events. An action means little without its object: "lift a ban", "lift a veil".
+SLOT_SHARES = (0.28, 0.13, 0.39)  # actor, action, object
+PAIR_SHARE = 0.2  # action and object together
 TEMPERATURE = 0.1
-ANCHOR_WEIGHT = 60.0
+ANCHOR_WEIGHT = 30.0
 WORD_DROPOUT = 0.15
 RANDOM_EVENTS = 128
 RANDOM_WORDS = 32  # for each slot of those events; few, so that many pairs share a slot
-SAME_STORY = 0.4  # least cosine between the words of two reports of one story
-START_TENSOR = 0.2
+SAME_STORY = 0.5  # least cosine between the words of two reports of one story
+START_TENSOR = 0.15
+_PART_ENDS = (0.32, 0.51, 0.81)  # the event vector starts as four parts: actor, action, object, pair
 _WINDOW = 4
 _EVENTS_SEEN = 600_000
 
@@ -37,13 +39,13 @@ def default_epochs(events: int) -> int:
 
 @torch.no_grad()
 def start_network(network: TensorNetwork, words: WordTable, seed: int) -> None:
-    """Start W as the map that gives each role a third of the event vector, and the tensors small and random.
+    """Start with a part of the event vector for each role, and one for random products of action and object.
 
     So roles and pretrained meaning hold from the first step, and a small corpus need only refine them.
     """
     first, second, third = network.actor_block, network.object_block, network.event_block
     dim, generator = len(third.bias), torch.Generator().manual_seed(seed)
-    actor, action, object = torch.arange(dim).tensor_split([(dim + 1) // 3, (dim + 1) // 3 + dim // 3])
+    actor, action, object, pair = torch.arange(dim).tensor_split([round(dim * end) for end in _PART_ENDS])
     nouns, verbs = (torch.from_numpy(words.axes(rows)) for rows in (words.noun_rows, words.verb_rows))
 
     def place(weight: Tensor, columns: Tensor, axes: Tensor, share: float) -> None:
@@ -54,15 +56,16 @@ def start_network(network: TensorNetwork, words: WordTable, seed: int) -> None:
     place(first.right_weight, action, verbs, SLOT_SHARES[1])
     place(second.left_weight, action, verbs, SLOT_SHARES[1])
     place(second.right_weight, object, nouns, SLOT_SHARES[2])
-    third.left_weight[actor, actor] = third.right_weight[object, object] = 1
+    third.left_weight[actor, actor] = third.right_weight[object, object] = third.right_weight[pair, pair] = 1
     third.left_weight[action, action] = third.right_weight[action, action] = 0.5
     network.slots.start_marks(verbs.T[: len(action)])  # on the axes on which verbs differ least
-    for block in (first, second, third):
-        block.start_tensor(START_TENSOR, generator)
+    first.start_tensor(START_TENSOR, generator)
+    second.start_tensor(PAIR_SHARE**0.5, generator, pair)
+    third.start_tensor(START_TENSOR, generator)
 
 
 def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """For each event, the likeliest other report of its story: same actor, day and sense, and like words. Else itself."""
+    """Each event's likeliest other report: the same actor, day and sense, and like words. Failing that, itself."""
     said = unit_rows(unit_rows(rows.bags[1::3] @ table) + unit_rows(rows.bags[2::3] @ table))
     negated, direction = rows.marks[:, NEGATED], rows.marks[:, UP] - rows.marks[:, DOWN]
     partners, best = np.arange(len(rows)), np.full(len(rows), SAME_STORY)
@@ -80,7 +83,7 @@ def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np
 
 class Contrastive(Objective):
     learning_rate = 5e-4
-    word_rate = 0.5
+    word_rate = 5.0
     link_rate = 5.0
 
     def __init__(self, network: TensorNetwork, rows: EventRows, groups: np.ndarray, words: WordTable) -> None:
@@ -147,6 +150,6 @@ def _slot_similarity(slots: Tensor) -> Tensor:
     """(n, 3, word_dim) unit slots -> (n, n) cosines that their events should have."""
     actors, actions, objects = slots.transpose(0, 1) @ slots.permute(1, 2, 0)
     similarity = SLOT_SHARES[0] * actors + SLOT_SHARES[1] * actions + SLOT_SHARES[2] * objects
-    similarity += PAIR_SHARE * actions * (actors + objects) / 2
+    similarity += PAIR_SHARE * actions * objects
     scale = similarity.diagonal().add(1e-9).rsqrt()
     return similarity * scale * scale[:, None]

@@ -15,7 +15,7 @@ from kgevent.embedding.networks.slots import unit
 from kgevent.embedding.networks.tensor import TensorNetwork
 from kgevent.embedding.training.loop import Objective
 from kgevent.embedding.words.table import WordTable, unit_rows
-from kgevent.kb.classes import entity_classes
+from kgevent.kb.classes import Classes
 from kgevent.kb.graph import NEWS, Fact, Graph
 
 EVENT_SHARE = 0.4
@@ -23,13 +23,13 @@ MAX_RELATIONS = 48  # each has a full tensor; rarer ones count only in `start_en
 RELATIONS_PER_STEP = 8
 FACTS_PER_RELATION = 32
 LABEL_LENGTH = 0.35  # draws a company's aliases together
-KNOWLEDGE_LENGTH = 0.75  # beside 1 for the slot's own words
+KNOWLEDGE_LENGTH = 1.1  # beside 1 for the slot's own words
 _CATEGORY = "category:"
 
 
 def with_categories(graph: Graph) -> Graph:
     """The graph, then an entity for each class, and a fact that puts each entity in its class."""
-    classes = zip(graph.entities, entity_classes(graph), strict=True)
+    classes = zip(graph.entities, map(Classes(graph).of, range(len(graph.entities))), strict=True)
     facts = [Fact(entity.id, "is a", _CATEGORY + name) for entity, name in classes if name]
     return graph.extended((), facts)
 
@@ -53,10 +53,8 @@ def start_entities(graph: Graph, words: WordTable) -> np.ndarray:
     _, group, alike = np.unique(own * len(relations) + kinds, return_inverse=True, return_counts=True)
     weights = (1 / alike[group] ** 0.75 / np.log(2 + graph.degrees[other])).astype(np.float32)
     neighbours = csr_array((weights, (own, other)), shape=(len(labels),) * 2)
-    known = unit_rows(
-        neighbours @ labels
-        + 0.5 * (csr_array((weights, (own, kinds)), shape=(len(labels), len(relations))) @ relations)
-    )
+    stated = csr_array((weights, (own, kinds)), shape=(len(labels), len(relations)))
+    known = unit_rows(neighbours @ labels + 0.5 * (stated @ relations))
     return LABEL_LENGTH * labels + KNOWLEDGE_LENGTH * unit_rows(known + 0.5 * unit_rows(neighbours @ known))
 
 
@@ -68,7 +66,7 @@ class Knowledge(Objective):
         self.word_rate, self.link_rate = events.word_rate, events.link_rate
         self._network = [network]  # in a list, so that its parameters are listed once, under `events`
         counts = np.bincount(graph.triples[:, 1], minlength=len(graph.relations))
-        from_news = [id.startswith(NEWS) for id in graph.relations]
+        from_news = np.array([id.startswith(NEWS) for id in graph.relations])
         chosen = [row for row in np.lexsort((-counts, from_news)) if counts[row]][:MAX_RELATIONS]
         self.facts = [graph.triples[graph.triples[:, 1] == row][:, ::2] for row in chosen]
         self.chances = np.sqrt(counts[chosen]) / np.sqrt(counts[chosen]).sum()

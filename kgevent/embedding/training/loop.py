@@ -55,7 +55,7 @@ class Checkpoint:
 
 
 class Trainer:
-    """Holds out the last events for validation. Each epoch has a random stream of its own, so resuming changes nothing."""
+    """Validates on the last events. Each epoch has a random stream of its own, so resuming changes nothing."""
 
     def __init__(self, objective: Objective, events: int, seed: int, checkpoint: Checkpoint | None = None) -> None:
         self.objective, self.seed, self.checkpoint = objective, seed, checkpoint

@@ -12,13 +12,14 @@ from kgevent.embedding.sentences import load_sentence_model
 from kgevent.embedding.words.table import WordTable, principal_axes, unit_rows
 from kgevent.embedding.words.vocabulary import VERB
 from kgevent.embedding.words.wordnet import WordNet
-from kgevent.text.lexicon import FUNCTION_WORDS
+from kgevent.text.lexicon import FUNCTION_WORDS, is_common_word
 
 DIM = 128
 LIGHT_LENGTH = 0.15
 NUMBER_LENGTH = 0.4
-PRONOUN_IDENTITY = 0.3
-SPACY_WORDS = 30_000
+PRONOUN_IDENTITY = 0.2
+CLUSTER_SPREAD = 0.4
+SMOOTHINGS = {"minilm": 1, "spacy": 2}
 
 Teacher = tuple[list[str], Callable[[Sequence[str]], np.ndarray]]  # its own words, and how it encodes short texts
 
@@ -30,12 +31,14 @@ def distil(source: str) -> WordTable:
     wordnet = WordNet()
     keys = list(dict.fromkeys([*words, *light, *pronouns, *stand_ins, *wordnet.useful_keys()]))
     vectors = unit_rows(encode([stand_ins.get(key, key) for key in keys]))
-    is_verb, known = np.array([key.startswith(VERB) for key in keys]), vectors.any(axis=1)
-    for group in (is_verb & known, ~is_verb & known):
+    is_verb = np.array([key.startswith(VERB) for key in keys])
+    for group in (is_verb, ~is_verb):
         vectors[group] = unit_rows(vectors[group] - vectors[group].mean(0))
 
     row = {key: number for number, key in enumerate(keys)}
-    smoothed = wordnet.smooth(keys, vectors, {key: at for key, at in row.items() if key not in FUNCTION_WORDS})
+    smoothed, content_rows = vectors, {key: at for key, at in row.items() if key not in FUNCTION_WORDS}
+    for _ in range(SMOOTHINGS[source]):
+        smoothed = wordnet.smooth(keys, smoothed, content_rows)
     plain = [row[key] for key in (*FUNCTION_WORDS, *light, *pronouns) if key in row]  # WordNet's "in" is an inch
     smoothed[plain] = vectors[plain]
     for word, text in stand_ins.items():
@@ -60,18 +63,20 @@ def _minilm() -> Teacher:
 
 
 def _spacy() -> Teacher:
+    """This model gives one vector to each cluster of about 30 words. Names are better told apart by their spelling."""
     from spacy.vocab import Vocab
 
     vocab = Vocab().from_disk(resources.spacy_model("en_core_web_md") / "vocab")
     rows = {vocab.strings[key]: row for key, row in vocab.vectors.key2row.items()}
     table = np.asarray(vocab.vectors.data)
-    table = unit_rows(table - table.mean(0))
+    table = (table - table.mean(0)) @ principal_axes(table)
+    table = unit_rows(table / table.std(0))
 
     def encode(texts: Sequence[str]) -> np.ndarray:
-        spellings = (
-            [word if word in rows else word.title() for word in text.removeprefix(VERB).split()] for text in texts
-        )
-        return np.stack([table[[rows[word] for word in words if word in rows]].sum(0) for words in spellings])
+        bags = ([rows[word] for word in text.removeprefix(VERB).split() if word in rows] for text in texts)
+        vectors = unit_rows(np.stack([table[bag].sum(0) for bag in bags]))
+        noise = np.random.default_rng(0).standard_normal(vectors.shape, dtype=np.float32)
+        return vectors + CLUSTER_SPREAD * unit_rows(noise)
 
-    words = dict.fromkeys(word.lower() for word in rows if word.isascii() and word.isalnum())
-    return list(words)[:SPACY_WORDS], encode
+    words = (word for word in rows if word.isascii() and word.isalpha() and word.islower() and word.upper() in rows)
+    return sorted(filter(is_common_word, words)), encode

@@ -14,7 +14,7 @@ from kgevent.embedding.words.vocabulary import split_words
 from kgevent.errors import KgeventError
 from kgevent.store import files
 
-TABLE_VERSION = 1  # raise it when `distil` would build a different table
+TABLE_VERSION = 2  # raise it when `distil` would build a different table
 SKIPGRAM_WORDS = 12_000_000  # read in all, over its passes
 MAX_FILE_WORDS = 200_000
 
