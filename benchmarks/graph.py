@@ -105,9 +105,9 @@ def _transe_speed() -> Iterator[Row]:
     for negatives, peer_count in ((1, 25_000), (256, 5_000)):
         settings = TransESettings(epochs=1, negatives=negatives, device="cpu")
         ours = len(triples) / best_seconds(lambda settings=settings: fit_transe(graph, settings), 1)
-        facts = CoreTriplesFactory(
-            torch.from_numpy(triples[:peer_count]), ENTITIES, RELATIONS, create_inverse_triples=True
-        )
+        few = triples[:peer_count]
+        both_ways = torch.from_numpy(np.concatenate([few, few[:, ::-1] + [0, RELATIONS, 0]]))
+        facts = CoreTriplesFactory(both_ways, ENTITIES, 2 * RELATIONS)
         model = TransE(triples_factory=facts, embedding_dim=settings.dim, random_seed=0)
         loop = SLCWATrainingLoop(
             model=model,

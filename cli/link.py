@@ -9,7 +9,7 @@ Graphs = Annotated[
     list[Path] | None,
     Option(
         "--kb",
-        help="A graph, a ticker,name table, or `default`; several merge. Default: the run's own, else the built-in one.",
+        help="A graph, a ticker,name table or `default`; several merge. Default: the run's graph, else `default`.",
         metavar="FILE_OR_FOLDER",
     ),
 ]

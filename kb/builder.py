@@ -82,8 +82,9 @@ class GraphBuilder:
         self, head: str, relation: str, tail: str, start: str | None = None, end: str | None = None, source: str = ""
     ) -> None:
         rows, relations, details = self._rows, self._relation_rows, self._details
-        self._facts.extend((rows.setdefault(head, len(rows)), relations.setdefault(relation, len(relations)),
-                            rows.setdefault(tail, len(rows)), details.setdefault((start, end, source), len(details))))  # fmt: skip
+        first, second = rows.setdefault(head, len(rows)), rows.setdefault(tail, len(rows))
+        detail = details.setdefault((start, end, source), len(details))
+        self._facts.extend((first, relations.setdefault(relation, len(relations)), second, detail))
 
     def build(self) -> Graph:
         self._join_listings()

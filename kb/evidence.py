@@ -11,6 +11,7 @@ from kgevent.kb.names import FREQUENT, UNCOMMON, ticker_key, word_list
 LISTED_BY_RECORD = 3.5
 UNLISTED_BY_RECORD = -0.5
 NAMED_NEARBY = 3.0
+NAMED_PERSON = 2.0  # more: once "David Cameron" is named, "Cameron" is nobody else
 NEIGHBOUR_NEARBY = 1.25
 CUE = 1.5
 LONGER_NAME = -2.5
@@ -82,13 +83,16 @@ def scores(mention: Mention, whole: bool, setting: Setting, context: Context) ->
                 score -= 0.5  # "USB connections"
             score += _as_code(mention, as_name, setting) - 2.0 * (obscure and mention.case != "upper")
         else:
-            if one_word and score < NAME + ALIAS and (mention.familiar or mention.before >= CAPITAL_WORD):
+            shared = mention.familiar if ticker_keys else mention.commonness
+            if one_word and score < NAME + ALIAS and (shared or mention.before >= CAPITAL_WORD):
                 score -= 1.0  # "Hudson" and "Tony Hayward" are seldom short for a company
             if obscure and mention.commonness and mention.follows_name:
                 score += LONGER_NAME
             score += as_name
             if one_word and obscure and mention.commonness and not (mention.head and setting.style == "sentence"):
                 score -= 0.75 * mention.commonness
+        if mention.key in _MARKETS and (ticker_keys or obscure) and not mention.legal:
+            score += LONGER_NAME
         if ticker_keys:
             score += LONGER_NAME * mention.unlike_company
             if tickers:
@@ -105,8 +109,6 @@ def _as_name(mention: Mention, whole: bool, setting: Setting) -> float:
     score = surroundings(mention, setting) + (2.0 if mention.legal else 0.0)
     if mention.key in _ABBREVIATIONS or mention.key.isdigit():
         return score - 4.0
-    if mention.key in _MARKETS and not mention.legal:
-        score -= 2.5
     if mention.commonness == UNCOMMON:
         return score - 0.5 * (mention.case == "lower" and setting.style != "lower")
     if mention.words > 1:
@@ -126,7 +128,7 @@ def _as_name(mention: Mention, whole: bool, setting: Setting) -> float:
 def _as_code(mention: Mention, as_name: float, setting: Setting) -> float:
     """The evidence that these letters are a code. "ALL" and "US" are codes only in capitals that stand out."""
     if mention.case == "upper" and setting.style != "upper" and mention.key not in _ABBREVIATIONS:
-        return surroundings(mention, setting) - 2.5 * (mention.words > 1 or mention.key in _MARKETS)
+        return surroundings(mention, setting) - 2.5 * (mention.words > 1)
     if setting.style == "upper" and mention.commonness == UNCOMMON:
         return as_name
     return as_name - (1.0 if setting.style == "lower" or mention.legal else 2.0)
@@ -136,7 +138,10 @@ def surroundings(mention: Mention, setting: Setting) -> float:
     """Capitals beside a name may make it part of another: "Tom Oracle", "Oracle Mining"."""
     least = CAPITAL_WORD if setting.style == "sentence" else OTHER_NAME
     score = 0.0
-    if mention.before >= (OTHER_NAME if setting.opens and mention.first == 1 and not mention.familiar else least):
+    after_opening = (
+        setting.opens and mention.first == 1 and (mention.words > 1 or not mention.familiar)
+    )  # "Ailing Norvale"
+    if mention.before >= (OTHER_NAME if after_opening else least):
         score += (LONGER_NAME - 2.0 * mention.legal) if mention.familiar else -1.25
     if mention.renamed:
         score += LONGER_NAME

@@ -176,9 +176,9 @@ class Graph:
         return self if own.all() and not from_news.any() else self.select(own, ~from_news)
 
     def subgraph(self, ids: Iterable[str | None], max_neighbours: int = MAX_NEIGHBOURS) -> "Graph":
-        """These entities, the facts among them, and up to `max_neighbours` other facts of each. Unknown ids are skipped.
+        """These entities, the facts among them, and up to `max_neighbours` other facts of each.
 
-        A hub keeps its best-connected neighbours.
+        A hub keeps its best-connected neighbours. Unknown ids are skipped.
         """
         chosen = np.zeros(len(self.entities), dtype=bool)
         chosen[[self.rows[id] for id in set(ids) if id is not None and id in self.rows]] = True

@@ -4,17 +4,16 @@ Each candidate gets a sum of evidence, from the form of the name, its letter cas
 tickers and its neighbours in the graph. Only the event's own document and the graph are consulted.
 """
 
-import gc
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from kgevent.kb import evidence
 from kgevent.kb.claims import Claim, claim_of
-from kgevent.kb.classes import entity_classes
+from kgevent.kb.classes import Classes
 from kgevent.kb.evidence import Context, Setting
 from kgevent.kb.graph import Graph
+from kgevent.kb.memo import Memo, collector_paused
 from kgevent.kb.mentions import Mention, Phrase, Scanner
 from kgevent.kb.name_index import NameIndex
 from kgevent.kb.names import TOKEN, commonness, ticker_key, word_list
@@ -23,7 +22,7 @@ from kgevent.records import Document, Event
 
 MARGIN = 0.04  # by which the best candidate must lead the next
 LISTED_MARGIN = 0.4  # a wrong ticker costs more
-_CACHED_PHRASES = 100_000
+_CACHED_PHRASES = 30_000
 
 
 class _Choice(NamedTuple):
@@ -36,6 +35,7 @@ class _Link(NamedTuple):
     ticker: str | None = None
     head: bool = False
     category: str = ""
+    type: str = ""
 
 
 _NO_LINK = _Link()
@@ -50,8 +50,8 @@ class Linker:
         with collector_paused():
             self._index = NameIndex(graph)
         self._decided: dict[tuple[str, Setting, frozenset[str]], _Link] = {}
-        self._scan = lru_cache(_CACHED_PHRASES)(Scanner(self._index).scan)
-        self._classes = entity_classes(graph)
+        self._phrases = [Memo(Scanner(self._index, lower).scan, _CACHED_PHRASES) for lower in (False, True)]
+        self._class_of = lru_cache(None)(Classes(graph).of)
         self._relations = stated_relations(graph.relations)
         self._agents, self._patients = (
             {verb.replace("_", " ") for verb in word_list(name)} for name in ("agent", "patient")
@@ -80,10 +80,8 @@ class Linker:
 
     def _link(self, event: Event, text: str, context: Context) -> Claim | None:
         style = evidence.style_of(event.action, text or event.actor + event.object)
-        actor_phrase, object_phrase = (
-            self._scan(event.actor, style == "lower"),
-            self._scan(event.object, style == "lower"),
-        )
+        phrases = self._phrases[style == "lower"]
+        actor_phrase, object_phrase = phrases[event.actor], phrases[event.object]
         passive = event.voice == "passive"
         actor = object = _NO_LINK
         if actor_phrase.mentions:
@@ -96,11 +94,11 @@ class Linker:
             object = self._link_slot(event.object, object_phrase, setting, context)
         event.actor_entity, event.actor_ticker = actor.entity, actor.ticker
         event.object_entity, event.object_ticker = object.entity, object.ticker
-        event.actor_class, event.object_class = (
-            actor.category or event.actor_class,
-            object.category or event.object_class,
-        )
+        event.actor_class = actor.category or event.actor_class
+        event.object_class = object.category or event.object_class
         stated = self._relations.get(event.predicate)
+        if stated and not stated.fits(actor.type, object.type):
+            stated = None
         claim = claim_of(event, actor.head, object.head, stated)
         event.relation = stated.relation if stated and claim else None
         return claim
@@ -134,7 +132,7 @@ class Linker:
                 ticker = self._ticker(other.row, context)
         if not head and entity.type in PLACE_TYPES and _ends_in_name(text, setting):
             return _NO_LINK  # "China's Zentara" is about Zentara
-        return _Link(entity.id, ticker, head, self._classes[row] if head else "")
+        return _Link(entity.id, ticker, head, self._class_of(row) if head else "", entity.type)
 
     def _pick(self, choices: list[_Choice]) -> _Choice:
         """Of the longest matches, a listed company; then the phrase's head; then anything but a place."""
@@ -177,7 +175,7 @@ class Linker:
     def _support(self, row: int, score: float, key: str, context: Context) -> float:
         """Whether the document gives a longer name of the entity, or else names or lists one of its neighbours."""
         if context.mentions_any([name for name in self._index.long_names(row) if len(name) > len(key)]):
-            return evidence.NAMED_NEARBY
+            return evidence.NAMED_NEARBY + evidence.NAMED_PERSON * (self._entities[row].type == "person")
         if score + evidence.NEIGHBOUR_NEARBY < 0:
             return 0.0
         names, tickers = self._index.neighbour_names(row)
@@ -193,18 +191,6 @@ class Linker:
             row for score, row in others if score > top - (LISTED_MARGIN if self._entities[row].tickers else MARGIN)
         )
         return best if all(self._index.are_one_company(best, row) for row in rivals) else None
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """The index and caches are many small tuples with no cycles, which the garbage collector would keep walking."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _ends_in_name(text: str, setting: Setting) -> bool:

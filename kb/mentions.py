@@ -2,8 +2,10 @@
 
 import re
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
+from kgevent.kb.memo import Memo
 from kgevent.kb.name_index import ALIAS, NAME, Candidate, NameIndex
 from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, ticker_key, token_key, word_list
 from kgevent.text import lexicon
@@ -61,8 +63,11 @@ class _Tokens(NamedTuple):
 
 
 class Scanner:
-    def __init__(self, index: NameIndex) -> None:
-        self._index = index
+    """`all_lower`: for text with no capitals, where any word may start a name."""
+
+    def __init__(self, index: NameIndex, all_lower: bool) -> None:
+        self._index, self._all_lower = index, all_lower
+        self._opens = Memo(self._may_open, 200_000).__getitem__
         self._legal, self._function, self._business = word_list("legal"), word_list("function"), word_list("business")
         self._legal_endings = self._legal - {"the", "and", "as"}
         self._endings = self._legal_endings | word_list("vague")
@@ -71,28 +76,26 @@ class Scanner:
         self._apart = self._function | self._business | self._descriptors  # never the rest of a name
         self._kind = lru_cache(100_000)(self._kind_of_match)
 
-    def scan(self, text: str, all_lower: bool) -> Phrase:
+    def scan(self, text: str) -> Phrase:
         """The matches in a phrase. They may overlap, but none lies inside the name of a listed company."""
         pieces = _PIECES.split(text)
         texts = pieces[1::2]
         keys, mentions = list(map(token_key, texts)), []
-        if spans := self._spans(texts, keys, all_lower):
+        if spans := self._spans(texts, keys):
             tokens = _Tokens(texts, keys, pieces[::2])
             mentions = [self._mention(tokens, *span[:3], spans) for span in spans]
         if _SYMBOL_SIGN.search(text):
             mentions += self._symbols(text, len(texts))
         return Phrase(mentions, len(texts), not self._business.isdisjoint(keys))
 
-    def _spans(self, texts: list[str], keys: list[str], all_lower: bool) -> list[_Span]:
+    def _spans(self, texts: list[str], keys: list[str]) -> list[_Span]:
         names, openings, length = self._index.names, self._index.openings, len(keys)
         spans: list[_Span] = []
         covered = 0
-        for first, key in enumerate(keys):
-            if key[:6] not in openings or (token := texts[first])[0] in "$'’&+":
-                continue
-            last, found = first + 1, len(spans)
+        for first in compress(range(length), map(self._opens, texts)):
+            key, token, last, found = keys[first], texts[first], first + 1, len(spans)
             while True:
-                if key in names and last > covered and (kind := self._kind(key, token, last - first, all_lower)):
+                if key in names and last > covered and (kind := self._kind(key, token, last - first)):
                     if kind == _LISTED:
                         covered = last
                         del spans[found:]
@@ -106,10 +109,16 @@ class Scanner:
                     break
         return spans
 
-    def _kind_of_match(self, key: str, opening: str, words: int, all_lower: bool) -> int:
+    def _may_open(self, token: str) -> bool:
+        key = token_key(token)
+        if key[:6] not in self._index.openings or token[0] in "$'’&+":
+            return False
+        return self._all_lower or not token.islower() or key in self._index.concept_openings or not commonness(token)
+
+    def _kind_of_match(self, key: str, opening: str, words: int) -> int:
         """Where the text has capitals, an everyday word is a name only with one, and a code only with all of them."""
         level, candidates = commonness(opening.lower()), self._index.candidates(key)
-        if level and not all_lower and opening.islower():
+        if level and not self._all_lower and opening.islower():
             return _POSSIBLE if key in self._index.concepts else _NO_NAME
         if not candidates or (level and words == 1 and not opening.isupper() and all(one.code for one in candidates)):
             return _NO_NAME

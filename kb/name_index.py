@@ -54,6 +54,7 @@ class NameIndex:
         self._trade = self._vague | word_list("trade")
         self.tickers: dict[str, list[int]] = defaultdict(list)
         self.concepts: set[str] = set()
+        self.concept_openings: set[str] = set()
         self._concept_rows: set[int] = set()
         self.names: dict[str, list[tuple[int, float, bool]]] = defaultdict(list)
         for row, entity in enumerate(graph.entities):
@@ -86,6 +87,7 @@ class NameIndex:
             ]
             forms = [("".join(plain_words(name)), NAME, False) for name in names]
             self._concept_rows.add(row)
+            self.concept_openings.update(word for name in names for word in plain_words(name)[:1])
             self.concepts.update(key for key, _, _ in forms)
         else:
             forms = list(self._forms(row, entity))
@@ -174,6 +176,8 @@ class NameIndex:
                 yield from self._short_forms(words, core, entity, lesser)
             elif entity.type == "company" and core[-1] in self._vague:
                 yield "".join(without_endings(core, self._vague)), TRADE + lesser, code
+            if entity.tickers and " - " in name:  # "Petroleo Brasileiro S.A. - Petrobras"
+                yield from ((core_key(part), TRADE + lesser, False) for part in name.split(" - "))
             if is_company and "(" in name:
                 yield "".join(words_of(name)), FULL + lesser, False
             lesser = ALIAS
@@ -197,7 +201,10 @@ class NameIndex:
                 else:
                     yield key, lesser + (SHORT if length >= short else TRADE if length >= bare else PART), len(key) <= 3
         for initials in {self._initials(core), self._initials(words[: len(core) + 1])}:
-            yield initials, CODE if initials.upper() in entity.tickers else HINT, True
+            if initials.upper() in entity.tickers:
+                yield initials, PART if len(initials) > 2 else CODE, True
+            else:
+                yield initials, CODE if len(initials) > 3 else HINT, True
         if len(core) >= 3 and core[1] == "and":  # P&G
             yield f"{core[0][:1]}and{core[2][:1]}", TRADE, True
 

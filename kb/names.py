@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
+from kgevent.kb.memo import Memo
 from kgevent.text import lexicon
 
 UNCOMMON, RARE, FREQUENT = range(3)
@@ -14,7 +15,8 @@ TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _SHARE_WORDS = frozenset({"class", "cl", "series", "common", "ordinary", "depositary", "public"})
 _SHARE_CLASS = re.compile(
-    r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares|american depositary|public (?:limited|ltd)).*",
+    r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares"
+    r"|american depositary|public (?:limited|ltd)).*",
     re.I,
 )
 
@@ -36,8 +38,7 @@ def _spellings() -> dict[str, str]:
     return dict(pair.split("=") for pair in word_list("spelling"))
 
 
-@lru_cache(maxsize=200_000)
-def token_key(token: str) -> str:
+def _token_key(token: str) -> str:
     key = token.casefold()
     if not (key.isascii() and key.isalnum()):
         key = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", key.replace("&", "and").replace("+", "plus"))))
@@ -46,6 +47,9 @@ def token_key(token: str) -> str:
 
 def words_of(name: str) -> list[str]:
     return list(map(token_key, TOKEN.findall(name)))
+
+
+token_key = Memo(_token_key, 200_000).__getitem__
 
 
 @cache

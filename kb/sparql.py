@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import rdflib
-from pyoxigraph import NamedNode, Triple
+import rdflib.store
+from pyoxigraph import Literal, NamedNode, Quad, Store, Triple
 from rdflib.plugins.sparql import prepareQuery
 from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.sparql.parserutils import CompValue
@@ -31,9 +33,7 @@ def run_query(text: str, statements: Iterable[Triple]) -> Result:
         raise
     except Exception as error:  # rdflib raises a bare Exception for an unknown prefix
         raise KgeventError(f"This is not a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE query: {error}.") from error
-    store, terms = rdflib.Graph("SimpleMemory", bind_namespaces="none"), _Terms()
-    for subject, predicate, value in statements:
-        store.add((terms[subject], terms[predicate], terms[value]))
+    store = rdflib.Graph(_Statements(statements), bind_namespaces="none")
     try:
         result = store.query(query)
         len(result)  # evaluation is lazy
@@ -86,11 +86,31 @@ def _clause_names(node: Any) -> Iterator[str]:
             yield from _clause_names(child)
 
 
-class _Terms(dict[Any, Any]):
-    def __missing__(self, term: Any) -> Any:
-        if isinstance(term, NamedNode):
-            self[term] = rdflib.URIRef(term.value)
-        else:
-            datatype = term.datatype.value
-            self[term] = rdflib.Literal(term.value, datatype=None if datatype == _PLAIN else datatype)
-        return self[term]
+class _Statements(rdflib.store.Store):
+    """rdflib's view of an Oxigraph store, which fills many times faster than rdflib's own and is far smaller."""
+
+    def __init__(self, statements: Iterable[Triple]) -> None:
+        super().__init__()
+        self._quads = Store()
+        self._quads.bulk_extend(Quad(*statement) for statement in statements)
+
+    def triples(self, pattern: Any, context: Any = None) -> Iterator[Any]:
+        try:
+            quads = self._quads.quads_for_pattern(*map(_to_oxigraph, pattern))
+        except (TypeError, ValueError):  # a literal as the subject, or a malformed IRI, matches nothing
+            return
+        for quad in quads:
+            yield (_to_rdflib(quad.subject), _to_rdflib(quad.predicate), _to_rdflib(quad.object)), iter(())
+
+
+def _to_oxigraph(term: Any) -> Any:
+    if not isinstance(term, rdflib.Literal):
+        return None if term is None else NamedNode(term)
+    return Literal(str(term), language=term.language, datatype=_to_oxigraph(term.datatype))
+
+
+@lru_cache(100_000)
+def _to_rdflib(term: Any) -> Any:
+    if isinstance(term, NamedNode):
+        return rdflib.URIRef(term.value)
+    return rdflib.Literal(term.value, datatype=None if term.datatype.value == _PLAIN else term.datatype.value)

@@ -11,7 +11,8 @@ from kgevent.console import progress
 from kgevent.errors import KgeventError
 from kgevent.kb.claims import Claim
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
-from kgevent.kb.linker import Linker, collector_paused
+from kgevent.kb.linker import Linker
+from kgevent.kb.memo import collector_paused
 from kgevent.kb.vocabulary import relation_labels
 from kgevent.records import TEXT_FIELDS, Document, Event, to_table
 from kgevent.store import files
@@ -21,7 +22,7 @@ from kgevent.store.workers import Workers
 from kgevent.text import lexicon
 from kgevent.times import published_by
 
-LINKER_VERSION = 2  # raise it when the same event and graph would link differently
+LINKER_VERSION = 3  # raise it when the same event and graph would link differently
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
          "actor_class", "object_class")  # fmt: skip
@@ -50,7 +51,7 @@ def link_shards(run: Run, workers: Workers) -> None:
     if missing := run.link_files.missing(run.shards):
         lexicon.compiled()
         try:
-            with progress("Linking", len(missing)) as advance:
+            with progress("Linking", len(missing)) as advance, collector_paused():
                 for _ in workers.map(partial(_link_shard, run.path), missing):
                     advance(1)
         finally:
@@ -74,7 +75,12 @@ def _linker(folder: Path) -> Linker:
 def _link_shard(run_path: Path, shard: Shard) -> None:
     run = Run(run_path)
     table = run.shard_events(shard, [*_READ, "doc_row"], links=False)
-    events = [Event(**dict(zip(_READ, row, strict=True))) for row in rows_of(table.select(_READ))]
+    events = [
+        Event(published=when, actor=actor, action=action, object=object, predicate=predicate, voice=voice, field=field,
+              actor_span=actor_span, object_span=object_span, actor_class=actor_class, object_class=object_class)
+        for when, actor, action, object, predicate, voice, field, actor_span, object_span, actor_class, object_class
+        in rows_of(table.select(_READ))
+    ]  # fmt: skip
     columns = ["id", *TEXT_FIELDS, "tickers", "triple"]
     documents = [
         Document(id, None, *rest) for id, *rest in rows_of(run.shard_documents(shard, columns).select(columns))
@@ -94,7 +100,8 @@ def stored_graph(run: Run) -> Graph:
 def run_graph(run: Run, until: str | None = None) -> Graph:
     """The stored graph as of `until`, and the facts that the run's events had stated by then.
 
-    A fact from the news starts at its first report, and its source names that event. Plans, rumours and denials add none.
+    A fact from the news starts at its first report, and its source names that event.
+    Plans, rumours and denials add none.
     """
     graph = stored_graph(run).as_of(until)
     facts: dict[tuple[str, ...], Fact] = {}

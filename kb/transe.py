@@ -25,7 +25,7 @@ _SCORES_AT_ONCE = 1 << 23
 
 @dataclass(frozen=True)
 class TransESettings:
-    """`epochs` are passes over the facts and their reciprocals. By default 30: more on a tiny graph, fewer on a huge one."""
+    """`epochs` are passes over the facts. By default 30: more on a tiny graph, fewer on a huge one."""
 
     dim: int = 100
     epochs: int | None = None

@@ -70,7 +70,7 @@ class TransE(ERModel):
         self.forward_relations = facts.num_relations // 2
 
     def score_batch(self, triples: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor]:
-        """Scores of (batch, 3) triples, as (batch, 1), and with each of `negatives` as the tail, as (batch, negatives)."""
+        """Scores of the triples, (batch, 1), and of each with each negative as its tail, (batch, negatives)."""
         entities = _looked_up(self.entity_representations[0], torch.cat([triples[:, 0], triples[:, 2], negatives]))
         heads, tails, others = entities.split([len(triples), len(triples), len(negatives)])
         relations = _looked_up(self.relation_representations[0], triples[:, 1])

@@ -48,7 +48,7 @@ class EntityVectors:
         return list(self.relation_labels)
 
     def row(self, name: str | None) -> int | None:
-        """The row of an id, a ticker, a label or an alias, in that order. Of namesakes, a listed company comes first."""
+        """The row of an id, a ticker, a label or an alias, in that order. A listed company beats its namesakes."""
         if not name:
             return None
         if name in self._by_id:
@@ -96,7 +96,7 @@ class EntityVectors:
     def _relation_rows(self) -> dict[str, int]:
         rows = {id: row for row, id in enumerate(self.relation_labels)}
         stated = stated_relations(self.relation_labels).items()
-        by_predicate = {predicate: rows[id] for predicate, (id, _) in stated if id in rows}
+        by_predicate = {predicate: rows[id] for predicate, (id, *_) in stated if id in rows}
         return by_predicate | {label: rows[id] for id, label in self.relation_labels.items()} | rows
 
 

@@ -14,6 +14,12 @@ PLACE_TYPES = frozenset({"country", "place"})
 class Stated(NamedTuple):
     relation: str
     reverse: bool  # the event's object is the fact's head
+    not_heads: frozenset[str] = frozenset()  # types: a company that is hired is no employee
+    not_tails: frozenset[str] = frozenset()
+
+    def fits(self, actor_type: str, object_type: str) -> bool:
+        head, tail = (object_type, actor_type) if self.reverse else (actor_type, object_type)
+        return head not in self.not_heads and tail not in self.not_tails
 
 
 def readable(identifier: str) -> str:
@@ -31,7 +37,7 @@ def known_relations(relations: dict[str, str]) -> dict[str, str]:
     """A graph's relation id -> the id in relations.tsv that it means, where there is one."""
     by_name = {
         name: id
-        for id, label, _, _, others in data_rows("relations.tsv")
+        for id, label, _, _, others, _, _ in data_rows("relations.tsv")
         for name in (label, *others.split(","))
         if name
     }
@@ -43,8 +49,8 @@ def stated_relations(relations: dict[str, str]) -> dict[str, Stated]:
     """Predicate -> the relation that it states, by the graph's own id where the graph has that relation."""
     own = {known: id for id, known in known_relations(relations).items() if known not in relations}
     stated = {
-        predicate: Stated(own.get(id, id), reverse)
-        for id, _, *predicates, _ in data_rows("relations.tsv")
+        predicate: Stated(own.get(id, id), reverse, _types(not_heads), _types(not_tails))
+        for id, _, *predicates, _, not_heads, not_tails in data_rows("relations.tsv")
         for reverse, listed in zip((False, True), predicates, strict=True)
         for predicate in filter(None, listed.split(","))
     }
@@ -54,3 +60,7 @@ def stated_relations(relations: dict[str, str]) -> dict[str, Stated]:
             if id not in relation_labels():
                 stated.setdefault(" ".join([lemma, *rest]), Stated(id, False))
     return stated
+
+
+def _types(cell: str) -> frozenset[str]:
+    return frozenset(filter(None, cell.split(",")))

@@ -16,14 +16,15 @@ from kgevent.kb.tables import read_triples
 from kgevent.kb.transe import TransESettings, evaluate_transe
 from kgevent.pipeline.link import update_links
 from kgevent.readers.names import clean_ticker
-from kgevent.readers.sources import files_in, plain_name
+from kgevent.readers.sources import plain_name, suffix
 from kgevent.store.run import DEFAULT_RUN, Run
 
 if TYPE_CHECKING:
     from rdflib.query import Result
 
 WIKIDATA = "https://query.wikidata.org/sparql"
-_SPLITS = {"train": "train", "valid": "valid", "validation": "valid", "dev": "valid", "test": "test"}
+_SPLITS = {"train": "train", "dev": "valid", "validation": "valid", "valid": "valid", "test": "test"}
+_TABLES = (".tsv", ".txt", ".csv")
 
 
 def fetch(tickers: str | Sequence[str], out: str | Path = "wikidata.ttl", *, endpoint: str = WIKIDATA) -> Graph:
@@ -74,9 +75,8 @@ def evaluate(folder: str | Path, settings: TransESettings | None = None, *, spli
     check_choice("split", split, ("valid", "test"))
     if not Path(folder).is_dir():
         raise KgeventError(f"{folder}: no such folder. Give one that holds train, valid and test files of triples.")
-    paths = {_SPLITS.get(plain_name(path).stem.lower()): path for path in files_in(Path(folder), (".tsv", ".txt", ".csv"))
-             if path.parent == Path(folder)}  # fmt: skip
-    splits = {name: read_triples(paths[name]) for name in _SPLITS if name in paths}
+    paths = {plain_name(path).stem.lower(): path for path in sorted(Path(folder).iterdir()) if suffix(path) in _TABLES}
+    splits = {role: read_triples(paths[name]) for name, role in _SPLITS.items() if name in paths}
     for name in ("train", split):
         if not splits.get(name):
             raise KgeventError(f"{folder} has no {name}.tsv with triples in it. Write one a line, with tabs between.")

@@ -131,6 +131,17 @@ def test_only_a_whole_name_generalises_or_states_a_relation():
     assert (part.actor_class, part.object_entity, part.relation) == ("noun", "BWL", None)
 
 
+def test_a_relation_must_fit_the_types_of_its_ends():
+    assert linked("Norvale", "hires", "Ana Ruiz").relation == "P108"
+    assert linked("Norvale", "hires", "Brightwell").relation is None
+    assert linked("Norvale", "buys", "Canada").relation is None
+
+
+def test_a_remembered_decision_never_stands_in_for_another_documents():
+    named, unnamed = {"body": "Corvane Systems did well."}, {"body": "Nothing more."}
+    assert [linked("Corvane", **record).actor_entity for record in (unnamed, named, unnamed)] == [None, "CVS", None]
+
+
 def test_an_action_takes_the_graphs_own_relation():
     linker = Linker(GRAPH.extended([], [("GPS", "owns", "TGT"), ("GPS", "licenses", "TGT")]))
     assert [linked("Norvale", verb, "Brightwell", linker).relation for verb in ("buys", "licenses")] == [

@@ -10,7 +10,7 @@ from pykeen.triples import CoreTriplesFactory
 
 from kgevent import KgeventError
 from kgevent.kb.graph import Entity, Graph
-from kgevent.kb.transe import TransESettings, fit_transe
+from kgevent.kb.transe import TransESettings, _trained, evaluate_transe, fit_transe
 from kgevent.kb.transe_model import Batches, RowAdagrad, TransE
 
 SMALL = TransESettings(dim=16, epochs=40, negatives=32)
@@ -94,6 +94,26 @@ def test_a_step_touches_only_its_own_rows_and_scores_as_pykeen_does():
     model.loss.process_slcwa_scores(right, wrong).backward()
     RowAdagrad(model.get_grad_params(), 0.1).step()
     assert table.grad.is_sparse and (table != before).any(1).sum() == 2 * 8 + 5
+
+
+def test_the_metrics_equal_a_ranking_by_hand():
+    rows = sorted({(f"e{h}", f"r{r}", f"e{t}") for h, r, t in random_facts(25, 300).mapped_triples.tolist()})
+    random.Random(0).shuffle(rows)
+    splits = {"train": rows[:200], "valid": rows[200:240], "test": rows[240:]}
+    graph = Graph.of(facts=rows)
+    model = _trained(graph.triples[:200], len(graph.entities), len(graph.relations), SMALL)
+    entities, relations = (
+        table[0](None).detach() for table in (model.entity_representations, model.relation_representations)
+    )
+    known = [(h, r, t) for a, r, b in graph.triples.tolist() for h, r, t in ((a, r, b), (b, r + 4, a))]
+    ranks = []
+    for head, relation, tail in known[2 * 240 :]:
+        distances = (entities[head] + relations[relation] - entities).norm(dim=1)
+        rivals = [row for row in range(len(entities)) if (head, relation, row) not in known]
+        ranks.append(1 + int((distances[rivals] < distances[tail]).sum()))
+    scores = evaluate_transe(splits, "test", SMALL)
+    assert scores["mrr"] == pytest.approx(np.mean(1 / np.array(ranks)), abs=1e-3)
+    assert scores["hits_at_10"] == pytest.approx(np.mean(np.array(ranks) <= 10), abs=1e-3)
 
 
 def test_evaluate_finds_the_held_out_steps_of_a_grid(cli, write):

@@ -14,11 +14,12 @@ WIKIDATA = """
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 wd:Q1 rdfs:label "Norvale"@en, "Norvale GmbH"@de ; skos:altLabel "Norvale \\"Heat\\""@en ;
   p:P414 [ ps:P414 wd:Q13677 ; pq:P249 "NRV" ] ; p:P452 [ ps:P452 wd:Q10 ] ; p:P1056 [ ps:P1056 [] ] ;
-  p:P169 [ ps:P169 wd:Q11 ; pq:P580 "2015-04-01T00:00:00Z"^^xsd:dateTime ; pq:P582 "2019-01-01T00:00:00Z"^^xsd:dateTime ;
-           pqv:P582 [ wikibase:timePrecision 9 ] ],
+  p:P169 [ ps:P169 wd:Q11 ; pq:P580 "2015-04-01T00:00:00Z"^^xsd:dateTime ;
+           pq:P582 "2019-01-01T00:00:00Z"^^xsd:dateTime ; pqv:P582 [ wikibase:timePrecision 9 ] ],
          [ ps:P169 wd:Q12 ; wikibase:rank wikibase:DeprecatedRank ] .
 wd:Q2 rdfs:label "Nervo"@en ; p:P414 [ ps:P414 wd:Q999 ; pq:P249 "NRV" ] .
-wd:Q3 rdfs:label "Nerva"@en ; p:P414 [ ps:P414 wd:Q13677 ; pq:P249 "NRV" ; pq:P582 "1999-01-01T00:00:00Z"^^xsd:dateTime ] .
+wd:Q3 rdfs:label "Nerva"@en ;
+  p:P414 [ ps:P414 wd:Q13677 ; pq:P249 "NRV" ; pq:P582 "1999-01-01T00:00:00Z"^^xsd:dateTime ] .
 wd:Q4 rdfs:label "Berrick"@mul ; p:P414 [ ps:P414 wd:Q13677 ; pq:P249 "BRK.B" ] ; p:P749 [ ps:P749 wd:Q1 ] .
 wd:Q10 rdfs:label "heating"@en . wd:Q11 rdfs:label "Ana Ruiz"@en .
 """

@@ -1,0 +1,34 @@
+"""Speed aids for the linker, whose time goes on millions of small look-ups and tuples."""
+
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Memo(dict[Key, Value]):
+    """A function's results, forgotten all at once when there are `limit`. A hit costs less than in `lru_cache`."""
+
+    def __init__(self, function: Callable[[Key], Value], limit: int) -> None:
+        self._function, self._limit = function, limit
+
+    def __missing__(self, key: Key) -> Value:
+        if len(self) >= self._limit:
+            self.clear()
+        value = self[key] = self._function(key)
+        return value
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """The index and caches hold no cycles, yet the garbage collector would keep walking them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
