@@ -95,6 +95,10 @@ def extract_news(
         if not ingest.added + ingest.duplicates:
             names = ", ".join(map(str, list(inputs)[:3]))
             raise KgeventError(f"No news in {names}: {skipped}. Each record needs text.")
+        if "link" in opened.manifest:
+            from kgevent.kb.stage import link_shards
+
+            link_shards(opened, pool)
         summary = ExtractSummary(ingest.added, ingest.duplicates, rejects.count, count(opened))
         log.info(f"Added {ingest.added:,} documents; {ingest.duplicates:,} duplicates, {skipped}.")
         log.info(f"{run} holds {summary.run}.")

@@ -113,6 +113,8 @@ class Run:
         table = files.read_parquet(self.event_files.path(shard), columns)
         overlay: dict[str, Any] = {}
         if links and "link" in self.manifest:
+            if not self.link_files.path(shard).exists():
+                raise KgeventError(f"{self.path} is only partly linked. Run `kgevent link` to finish.")
             linked = files.read_parquet(self.link_files.path(shard), table.column_names)
             overlay.update(zip(linked.column_names, linked.columns, strict=True))
         if "repeat" in table.column_names:

@@ -1,8 +1,7 @@
-"""The demo, and then everything that reads a finished run: exports, the report, and the commands in the docs."""
+"""The demo, and then everything that reads a finished run: exports and the report."""
 
 import json
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -14,19 +13,7 @@ from playwright.sync_api import sync_playwright
 import kgevent
 from kgevent.errors import KgeventError
 
-ROOT = Path(__file__).parents[2]
 MARKUP = "Norvale sues </script><img src=x onerror=document.title=1> {{ 7 * 7 }} <!-- Brightwell"
-
-
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    run = tmp_path_factory.mktemp("flow") / "kgevent-demo"
-    return run, kgevent.demo(run)
-
-
-@pytest.fixture
-def run(demo, tmp_path):
-    return shutil.copytree(demo[0], tmp_path / "kgevent-run")
 
 
 @pytest.fixture(scope="module")

@@ -63,6 +63,15 @@ def test_a_file_is_never_stored_under_two_readings(write_news, tmp_path):
         kgevent.extract_news(news, run, timezone="UTC")
 
 
+def test_news_added_to_a_linked_run_is_linked(write_news, tmp_path):
+    run = tmp_path / "run"
+    (tmp_path / "companies.csv").write_text("ticker,name\nNRV,Norvale\nCVN,Corvane\n")
+    kgevent.extract_news(write_news([BUYS]), run)
+    kgevent.link(run, tmp_path / "companies.csv")
+    kgevent.extract_news(write_news([CUTS]), run)
+    assert column(run, "actor_ticker") == ["NRV", "CVN"]
+
+
 def test_a_moved_run_opens(write_news, tmp_path):
     kgevent.extract_news(write_news([BUYS]), tmp_path / "run")
     shutil.move(tmp_path / "run", tmp_path / "moved")
