@@ -18,9 +18,12 @@ CAUSING = wordlists.words("verbs", "causing")
 NEGATIONS = wordlists.words("grammar", "negations")
 _MODALS = wordlists.labels("grammar", "modals")
 _DIRECTIONS = dict.fromkeys(wordlists.words("verbs", "up"), 1) | dict.fromkeys(wordlists.words("verbs", "down"), -1)
-_NOUN_DIRECTIONS = dict.fromkeys(wordlists.words("nouns", "up"), 1) | dict.fromkeys(wordlists.words("nouns", "down"), -1)
+_NOUN_DIRECTIONS = dict.fromkeys(wordlists.words("nouns", "up"), 1) | dict.fromkeys(
+    wordlists.words("nouns", "down"), -1
+)
 _PARTICLE_DIRECTIONS = {"up": 1, "higher": 1, "down": -1, "lower": -1}
 _MOVING = wordlists.words("verbs", "moving")
+_IDIOMS = wordlists.words("verbs", "no_direction")
 _SHOWING = wordlists.words("verbs", "showing")
 _WORD = re.compile(r"[^\W_]+(?=n't)|n't|'?[^\W_]+(?:-[^\W_]+)*")
 _CLITICS = {"'s": "is", "'re": "are", "'m": "am", "'ve": "have"}
@@ -53,7 +56,7 @@ def mood(before_verb: Sequence[str]) -> tuple[bool, str]:
 def direction(predicate: str, object_head: str = "") -> int:
     """+1 for a rise, -1 for a fall, else 0."""
     verb, *rest = predicate.split() or [""]
-    if rest and rest[0] in _PARTICLE_DIRECTIONS and verb in _MOVING:
+    if rest and rest[0] in _PARTICLE_DIRECTIONS and verb in _MOVING and f"{verb} {rest[0]}" not in _IDIOMS:
         return _PARTICLE_DIRECTIONS[rest[0]]
     if verb in _SHOWING:
         return _NOUN_DIRECTIONS.get(object_head, 0)
@@ -86,6 +89,8 @@ def read_action(text: str) -> Action:
     after = [word for word in after if not _is_adverb(word)]
     if passive:
         after = after[:-1] if by_agent else [word for word in after if FUNCTION_WORDS.get(word) == "particle"]
+    elif by_agent and direction(" ".join((verb, *after))):  # "rise by" an amount
+        after.pop()
     return Action(verb, " ".join((verb, *after)), passive, negated, modality)
 
 

@@ -31,6 +31,13 @@ def _trimmed(head: Token, first: int, last: int, sentence: Sentence) -> Phrase:
         first += 1
     while last > head.index and sentence[last].word.kind in _MARKS:
         last -= 1
+    kinds = [token.word.kind for token in sentence[first:last]]
+    following = sentence[last + 1].word.kind if last + 1 < len(sentence) else ""
+    if kinds.count("quote") % 2:  # take in the partner of a quote or bracket inside the phrase
+        last += following == "quote"
+        first -= following != "quote" and first > 0 and sentence[first - 1].word.kind == "quote"
+    elif following == "closing":
+        last += kinds.count("opening") > kinds.count("closing")
     return Phrase(head, sentence[first], sentence[last])
 
 
@@ -81,15 +88,17 @@ def _selects(noun: Token, preposition: Token) -> bool:
 
 
 def _are_two_things(left: Token, right: Token) -> bool:
-    """Not "Marks and Spencer", "Food and Drug Administration" or "loan and security agreement"."""
+    """Not "A or B", "Marks and Spencer", "Food and Drug Administration" or "loan and security agreement"."""
     opener = right.left_edge()
     joint = left.child("cc")
-    if (joint and joint.word.lower == "&") or f"{left.word.lower} {opener.word.lower}" in _PAIRS:
+    if (joint and joint.word.lower != "and") or f"{left.word.lower} {opener.word.lower}" in _PAIRS:
         return False
     if opener.word.kind == "determiner":
         return True
     if left.is_name and right.is_name:
         one_name = right.word.common or right.word.lower in LEGAL_FORMS
-        return not (joint and one_name and opener is not right and left.word.common and left.word.lower not in LEGAL_FORMS)
+        return not (
+            joint and one_name and opener is not right and left.word.common and left.word.lower not in LEGAL_FORMS
+        )
     has_own_words = left.left_edge() is not left
     return left.word.plural and (has_own_words == (opener is not right))

@@ -7,6 +7,7 @@ from kgevent.text.words import look_up
 
 LEGAL_FORMS = frozenset(form + stop for form in wordlists.words("nouns", "legal_forms") for stop in ("", "."))
 _NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
+_COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
 _UNITS = wordlists.words("nouns", "units", "scales")
 _OPEN_CLASSES = ("content", "adjective", "adverb")
 _COUNTRY = look_up("U.S.")
@@ -30,7 +31,7 @@ def repair_case(sentence: Sentence) -> float:
         elif informative and token is not sentence[0]:
             if not token.repaired.islower():
                 _read_capital(token)
-        elif word.kind in _OPEN_CLASSES and _is_name(token, following):
+        elif word.kind in _OPEN_CLASSES and (_is_name(token, following) or _opens_as_name(token, sentence)):
             token.is_name = True
             if token.repaired.isupper() and len(word.lower) > 4 and not informative:
                 token.repaired = token.repaired.title()
@@ -53,6 +54,16 @@ def _read_capital(token: Token) -> None:
             token.word, token.is_name = look_up(".".join(token.repaired)), True
 
 
+def _opens_as_name(token: Token, sentence: Sentence) -> bool:
+    """A common noun cannot open a sentence bare and singular, so "Apple sues" and "Apple, Corvane sue" have a name."""
+    word = token.word
+    if token is not sentence[0] or len(sentence) < 3 or word.plural or word.lower in _COMMON_SUBJECTS:
+        return False
+    following = sentence[1].word
+    stands_alone = following.kind in ("comma", "possessive") or (following.form == "s" and following.verb_odds > 0)
+    return stands_alone and word.kind == "content" and word.verb_odds < 1.5 and token.repaired[0].isupper()
+
+
 def _is_name(token: Token, following: Token | None) -> bool:
     word = token.word
     if not word.common or word.lower in LEGAL_FORMS:
@@ -61,4 +72,6 @@ def _is_name(token: Token, following: Token | None) -> bool:
         return False
     if following and following.word.lower in _NAME_ENDINGS and not word.verb:
         return True
-    return uses(word.lower, "name") > uses(word.lower, "noun") + uses(word.lower, "verb") + uses(word.lower, "adjective")
+    return uses(word.lower, "name") > uses(word.lower, "noun") + uses(word.lower, "verb") + uses(
+        word.lower, "adjective"
+    )

@@ -18,10 +18,9 @@ _KEY = "kgevent.events"
 
 
 def _events(doc: Doc) -> "list[Event]":
-    from kgevent.records import Event
+    from kgevent.records import Event, to_events, to_table
 
-    rows = doc.user_data.get(_KEY, ())
-    return [Event(**{**row, "modifiers": list(row["modifiers"])}) for row in rows]
+    return to_events(to_table([Event(**row) for row in doc.user_data.get(_KEY, ())]))
 
 
 @Language.factory("kgevent", default_config={"hypernym_depth": 0}, assigns=["doc._.events"])

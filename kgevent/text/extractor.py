@@ -1,7 +1,9 @@
 """Documents in, events out."""
 
+import gc
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, partial
 from operator import attrgetter
 
@@ -9,14 +11,14 @@ from kgevent import resources
 from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
 from kgevent.text import lexicon
-from kgevent.text.events import EventWriter
+from kgevent.text.events import events_of
 from kgevent.text.parsing import parse
 from kgevent.text.tokens import sentences
 from kgevent.text.tree import Parser
 from kgevent.text.triples import located_event
 from kgevent.text.universal import read_conllu
 
-RULES_VERSION = 3  # raise it when the same text would give other events
+RULES_VERSION = 4  # raise it when the same text would give other events
 CACHED_TEXTS = 20_000
 LONGEST_CACHED_TEXT = 500
 BATCH_CHARACTERS = 30_000
@@ -51,6 +53,10 @@ class Extractor:
 
     def extract(self, documents: Sequence[Document], fields: Sequence[str] | None = None) -> list[list[Event]]:
         """Each document's events. With no `fields`, those of the first field that has text."""
+        with _collector_paused():
+            return self._extract(documents, fields)
+
+    def _extract(self, documents: Sequence[Document], fields: Sequence[str] | None) -> list[list[Event]]:
         results = [self._ready_made(document) for document in documents]
         wanted = [
             (number, field, getattr(document, field))
@@ -77,7 +83,7 @@ class Extractor:
             return [located_event(document.triple, document.title, self._depth)]
         if document.conllu:
             try:
-                return EventWriter(document.title, read_conllu(document.conllu, document.title), self._depth).events()
+                return events_of(document.title, read_conllu(document.conllu, document.title), self._depth)
             except ValueError as error:
                 log.warning(f"Document {document.id} has faulty CoNLL-U ({error}); parsing its text instead.")
         return None
@@ -88,11 +94,23 @@ class Extractor:
             trees = [sentences(text) for text in batch]
             parse([sentence for text in trees for sentence in text], self._parser)
             for text, its_trees in zip(batch, trees, strict=True):
-                found[text] = EventWriter(text, its_trees, self._depth).events()
+                found[text] = events_of(text, its_trees, self._depth)
         self._recent.update((text, events) for text, events in found.items() if len(text) <= LONGEST_CACHED_TEXT)
         while len(self._recent) > CACHED_TEXTS:
             self._recent.popitem(last=False)
         return found
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Tokens come and go by the million, and would have the collector walk all of spaCy and torch over and over."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

@@ -10,8 +10,22 @@ from kgevent.text.tree import Sentence, Token
 
 _CIRCUMSTANCES = wordlists.words("grammar", "circumstances")
 _TIMES = wordlists.words("nouns", "weekdays", "times", "months")
+_FINITE_PASSIVE = ("nsubjpass", "nsubj", "aux", "auxpass")
 _PERCENT = ("%", "pct", "percent")
-_NOT_PREDICATES = ("aux", "auxpass", "amod", "compound", "prep", "nmod", "nsubj", "dobj", "pobj", "acomp", "mark", "prt")
+_NOT_PREDICATES = (
+    "aux",
+    "auxpass",
+    "amod",
+    "compound",
+    "prep",
+    "nmod",
+    "nsubj",
+    "dobj",
+    "pobj",
+    "acomp",
+    "mark",
+    "prt",
+)
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")
 _MODIFIERS = ("prep", "npadvmod", "advmod", "dative", "agent", *_OBJECTS)
 _CLAUSES = ("advcl", "xcomp", "ccomp", "acl", "relcl")
@@ -57,7 +71,10 @@ def _fact(verb: Token, sentence: Sentence) -> Fact | None:
     if not _states_something(verb, subject, complement):
         return None
     preposition = complement.head if complement and complement.dep in ("pobj", "pcomp") else None
-    words = [lemma(verb), *(token.word.lower for token in (particle, None if passive else preposition) if token)]
+    words = [
+        lemma(verb),
+        *(token.word.lower for token in (particle, preposition) if token and token.word.lower != "by"),
+    ]
     negated, modality = mood(chain.words)
     fact = Fact(
         verb=words[0],
@@ -84,8 +101,9 @@ def _states_something(verb: Token, subject: Token | None, complement: Token | No
     if subject and subject.word.kind in ("relative", "question"):
         return False
     if lemma(verb) in SAYING and not is_passive(verb) and not verb.child("dobj"):
-        return bool(complement and complement.dep == "pobj" and lemma(verb) != "say")
-    if lemma(verb) in ("be", "have", "do") or verb.dep == "acl":  # "a website based in Ohio" reports nothing
+        return bool(complement and complement.dep == "pobj" and lemma(verb) != "say" and not verb.child("ccomp"))
+    describes = verb.dep == "acl" or (verb.dep == "advcl" and verb.tag == "VBN" and not verb.child(*_FINITE_PASSIVE))
+    if describes or lemma(verb) in ("be", "have", "do"):  # "a website based in Ohio" reports nothing
         return bool(subject and complement)
     return bool(subject or (complement and verb.dep in ("ROOT", "", "conj", "parataxis")))
 
@@ -105,12 +123,13 @@ def _object(verb: Token, particle: Token | None) -> Token | None:
     if verb.dep == "relcl" and _is_gap_an_object(verb):
         return verb.head
     if (twin := verb.child("conj")) and twin.index == verb.index + 2 and twin.tag[:2] == "VB":
-        if lemma(verb) not in INTRANSITIVE and not twin.child("nsubj"):  # "amends and extends loan"
-            return twin.child("dobj")
+        if (lemma(verb) not in INTRANSITIVE or lemma(twin) not in INTRANSITIVE) and not twin.child("nsubj"):
+            return twin.child("dobj")  # "amends and extends loan"
     moves = direction(f"{lemma(verb)} {particle.word.lower}" if particle else lemma(verb))
     for child in after:
         if child.dep == "prep" and (noun := child.child("pobj", "pcomp")):
-            if f"{lemma(verb)} {child.word.lower}" in SELECTING and not _is_time(noun):
+            by_how_much = moves and child.word.lower == "by" and noun.left_edge().word.kind == "number"
+            if by_how_much or (f"{lemma(verb)} {child.word.lower}" in SELECTING and not _is_time(noun)):
                 return noun
     for child in after:
         if child.dep == "prep" and not moves:

@@ -10,9 +10,18 @@ _CHOSEN_CLASSES = wordlists.labels("senses", "verbs")
 _LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
 _COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
 _SCALES = wordlists.words("nouns", "scales")
+_MEASURES = wordlists.words("nouns", "units") | {"amount"}
 _SPELLINGS = wordlists.labels("nouns", "spellings")
 _WORD = re.compile(r"[%,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
-_PHRASE_ENDS = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")} | set(",;:(")
+_APPROXIMATION = re.compile(rf"^(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
+_PHRASE_ENDS = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")} | set(
+    ",;:("
+)
+
+
+def acts_on(object_class: str) -> bool:
+    """Whether an object makes the clause transitive. A measure does not: "shares drop 5%"."""
+    return bool(object_class) and object_class not in _MEASURES
 
 
 def action_class(predicate: str, transitive: bool) -> str:
@@ -28,6 +37,8 @@ def action_class(predicate: str, transitive: bool) -> str:
         )
         if found:
             return found
+    if words and (prefix := lexicon.verb_prefix(words[0])):
+        return action_class(predicate.removeprefix(prefix), transitive)
     return words[0] if words else ""
 
 
@@ -51,7 +62,7 @@ def noun_class(phrase: str, depth: int = 0) -> str:
 def _words_to_head(phrase: str) -> list[str]:
     """The words of a noun phrase from its last possessor to its head: "Norvale's [new plant] in Ohio"."""
     words: list[str] = []
-    tokens = _WORD.findall(phrase)
+    tokens = _WORD.findall(_APPROXIMATION.sub("", phrase).replace("per cent", "percent"))
     for at, word in enumerate(tokens):
         lower = word.lower()
         if lower in _PHRASE_ENDS:

@@ -109,6 +109,8 @@ def is_doubted(top: Token, sentence: Sentence) -> bool:
         return True
     if any(mark.word.lower in ("if", "unless", "whether") for mark in top.all(("mark",))):
         return True
+    if top.dep == "conj" and top.head and not top.child(*_SUBJECTS) and top.tag in ("VB", "VBP"):
+        return is_doubted(top.head, sentence)
     governor = lemma(top.head) if top.head else ""
     return (top.dep == "ccomp" and governor in _DOUBTING) or (top.dep in ("xcomp", "ccomp") and governor in ASKING)
 

@@ -13,7 +13,7 @@ import orjson
 from kgevent import resources
 from kgevent.text import wordlists
 
-VERSION = 1  # raise it when lexicon_build.py, or what it reads of data/senses.toml, changes
+VERSION = 2  # raise it when lexicon_build.py, or what it reads of data/senses.toml, changes
 CACHED_WORDS = 1 << 16
 
 FUNCTION_WORDS = wordlists.labels("grammar", "function_words")

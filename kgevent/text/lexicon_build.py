@@ -88,7 +88,10 @@ def _nouns(wordnet: Any, synsets: list[Any], counts: Counter[str]) -> dict[str, 
             fits = [_news_fit(synset, word, rank, counts) for rank, synset in enumerate(ranked)]
             if "_" not in word and max(fits):
                 senses[word] = ranked[fits.index(max(fits))].name()
-    senses |= {word: wordnet.synset(name).name() for word, name in wordlists.pairs("senses", "nouns").items()}
+    senses |= {
+        word: wordnet.synset(f"{word}.n.{number}").name()
+        for word, number in wordlists.labels("senses", "nouns").items()
+    }
     hypernyms = {synset.name(): min(above).name() for synset in nouns if (above := synset.hypernyms())}
     return {"senses": senses, "hypernyms": hypernyms}
 

@@ -65,6 +65,11 @@ def _main_verb(tokens: list[Token]) -> Token | None:
     """The root, if the parser found a verb with a subject there. If not, this was a headline after all."""
     for token in tokens:
         root = token.head
-        if root and root.head is None and root.tag.startswith("VB") and token.dep.startswith(("nsubj", "csubj", "expl")):
+        if (
+            root
+            and root.head is None
+            and root.tag.startswith("VB")
+            and token.dep.startswith(("nsubj", "csubj", "expl"))
+        ):
             return root
     return None

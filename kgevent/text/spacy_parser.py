@@ -58,7 +58,11 @@ class SpacyParser:
         self._tables = [(node.get_param("E"), node.attrs["seed"]) for node in _nodes(encoder, "hashembed")]
         self._mix, *self._layers = map(_Layer, _nodes(encoder, "maxout"), _nodes(encoder, "layernorm"))
         (softmax,) = _nodes(tagger.model, "softmax")
-        self._tag_weights, self._tag_biases, self._tags = softmax.get_param("W").T, softmax.get_param("b"), tagger.labels
+        self._tag_weights, self._tag_biases, self._tags = (
+            softmax.get_param("W").T,
+            softmax.get_param("b"),
+            tagger.labels,
+        )
         self._ops = _BlasOps()
         self._parser = nlp.get_pipe("parser")
         for node in self._parser.model.walk():

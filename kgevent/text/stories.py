@@ -1,5 +1,6 @@
 """A digest that is equal for reports of one fact, however they are prefixed, abbreviated or inflected."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -8,6 +9,7 @@ from kgevent.text import lexicon, wordlists
 from kgevent.text.casing import LEGAL_FORMS
 from kgevent.text.tree import Token
 
+_AMOUNT = re.compile(r"([-+]?[\d.,]+)([a-z]*)")
 _SPELLINGS = wordlists.labels("nouns", "spellings")
 _SYNONYMS = wordlists.labels("verbs", "synonyms")
 _IGNORED = LEGAL_FORMS | wordlists.words("nouns", "weekdays")
@@ -18,10 +20,9 @@ def _essence(lower: str) -> str:
     lower = lower.rstrip(".")
     if lower in _IGNORED or lower in lexicon.FUNCTION_WORDS or not (lower == "%" or any(map(str.isalnum, lower))):
         return ""
-    for short in ("bln", "bn", "mln", "mn"):
-        if lower.endswith(short) and lower[0].isdigit():
-            return f"{lower.removesuffix(short)} {_SPELLINGS[short]}"
-    return lexicon.noun_lemma(_SPELLINGS.get(lower, lower)).replace(".", "" if lower[0].isalpha() else ".")
+    if amount := _AMOUNT.fullmatch(lower):  # "2bln", "1,200"
+        return f"{amount[1].replace(',', '')} {_SPELLINGS.get(amount[2], amount[2])}".strip()
+    return lexicon.noun_lemma(_SPELLINGS.get(lower, lower)).replace(".", "")
 
 
 def _essences(tokens: Iterable[Token]) -> str:
@@ -34,7 +35,9 @@ def story(event: Event, actor: list[Token], object: list[Token], details: list[T
     Two names fix a fact ("Norvale buys Brightwell"). With one, the clause's `details` count ("in Ohio"). With none
     ("shares rise"), the whole `context` does.
     """
-    names = any(token.is_name for token in actor) + bool(object and object[-1].is_name and object[-1].repaired.isalpha())
+    names = any(token.is_name for token in actor) + bool(
+        object and object[-1].is_name and object[-1].repaired.isalpha()
+    )
     if names == 2:
         rest: Iterable[Token] = ()
     elif any(token.is_name for token in (*actor, *object)):

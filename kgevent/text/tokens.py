@@ -3,6 +3,7 @@
 import re
 
 from kgevent.text import wire, wordlists
+from kgevent.text.cleaning import CleanText
 from kgevent.text.tree import Sentence, Token
 from kgevent.text.words import Word
 
@@ -10,78 +11,78 @@ MAX_SENTENCE_TOKENS = 150  # longer runs are cut, which bounds the cost of the r
 MAX_WORD_CHARACTERS = 60
 
 _ABBREVIATIONS = wordlists.words("grammar", "abbreviations")
+_CLITIC = r"(?i:s|re|ll|ve|m|d)\b"
 _TOKEN = re.compile(
-    r"""
-      [A-Za-z]+(?=\ |$)
-    | (?P<link>(?:https?:|www\.)\S*|pic\.twitter\.com\S*)
-    | (?P<entity>&(?:amp|gt|lt|quot|\#\d+);)
-    | (?:[A-Za-z]\.){2,6}(?:-\w+|(?!\w))
-    | (?:[A-Za-z]{1,3})?[$£€¥₹](?=\ ?\.?\d)
-    | [A-Za-z]{2,6}(?=[nN]['’][tT]\b) | [nN]['’][tT]\b
-    | (?<![^\w\ .])['’](?i:s|re|ll|ve|m|d)\b
-    | (?:[$@\#]|(?<!\S)[-+.](?=\d))? \w+ (?: (?:[-./&]|(?<=\d)[,:](?=\d)|['’](?!(?i:s|re|ll|ve|m|d)\b)) \w+ )*
-    | \.{2,} | -{2,} | `` | '' | \n | [^\s\u200b-\u200f\ufeff]
+    rf"""
+      [A-Za-z]{{1,40}}(?=\ |\Z)                               # most words, quickly
+    | (?P<boundary>(?:https?:|www\.|pic\.twitter\.com)\S*|\n\ *\n|(?<!\S)[*•])
+    | (?:[A-Za-z]\.){{2,6}}(?:-\w+|(?!\w))                    # U.S.
+    | (?:\b[A-Za-z]{{1,3}})?[$£€¥₹](?=\ ?\.?\d)               # US$
+    | [A-Za-z]{{2,6}}(?=[nN]'[tT]\b) | [nN]'[tT]\b            # wo, n't
+    | (?<![^\w\ .])'{_CLITIC}
+    | (?:[$@\#]|(?<!\S)[-+.](?=\d))? \w+ (?: (?:[-./&]|(?<=\d)[,:](?=\d)|'(?!{_CLITIC})) \w+ )*
+    | (?P<mark>\.{{2,}}|-{{2,}}|``|''|\n|\S)
     """,
     re.VERBOSE,
 )
-_OPENS_SENTENCE = re.compile(r"""["”’')\]]*\s+(?:["“‘(\[*]|``)*\s*[A-Z0-9$#@]|[.!?"”’')\]\s]*$""")
+_OPENS_SENTENCE = re.compile(r"""["')\]]*\s+(?:["'(\[*]|``)*\s*[A-Z0-9$#@]""")
+_CLOSERS = ('"', "'", "''", ")", "]", ".", "!", "?")
+_UNFINISHED = ("determiner", "preposition", "to", "conjunction", "comma", "auxiliary", "modal", "possessive")
 _BARE_POSSESSIVE = Word("'", "possessive")
-_CLOSERS = frozenset("\"”’')].!?")
 
 
 def sentences(text: str) -> list[Sentence]:
     """The sentences of a text, without its wire prefixes, dateline, sign-off and tweet furniture."""
-    start, end = wire.story_bounds(text)
+    clean = CleanText(text)
     found: list[Sentence] = [[]]
-    for match in _TOKEN.finditer(text, start, end):
-        sentence, word = found[-1], match[0]
-        start, stop = match.span()
-        if match.lastgroup == "link":
-            found.append([])
-            continue
-        if match.lastgroup == "entity":
-            word = "&" if word == "&amp;" else '"' if word == "&quot;" else "|"
-        elif len(word) == 1 and not word.isalnum():
-            if word == "." and _abbreviates(sentence, start, text):
-                sentence[-1] = Token(f"{sentence[-1].repaired}.", sentence[-1].start, stop)
-                continue
-            if word in "'’" and _is_possessive(sentence, start):
-                sentence.append(Token(word, start, stop))
-                sentence[-1].word = _BARE_POSSESSIVE
-                continue
-            if word in _CLOSERS and not sentence and len(found) > 1 and found[-2][-1].end == start:
-                found[-2].append(Token(word, start, stop))
-                continue
-            if word in "\n*•":
-                if sentence and (word != "\n" or not _wraps(sentence[-1], text[stop : stop + 1])):
-                    found.append([])
-                continue
-        sentence.append(Token(word[:MAX_WORD_CHARACTERS], start, stop))
-        if (word in ".!?" and _OPENS_SENTENCE.match(text, stop, min(end, stop + 12))) or (
-            len(sentence) == MAX_SENTENCE_TOKENS
+    for match in _TOKEN.finditer(clean.text, *wire.story_bounds(clean.text)):
+        if not match.lastgroup:
+            found[-1].append(Token(match[0][:MAX_WORD_CHARACTERS], *match.span()))
+        if (
+            match.lastgroup == "boundary"
+            or (match.lastgroup == "mark" and _add_mark(match, found))
+            or len(found[-1]) >= MAX_SENTENCE_TOKENS
         ):
             found.append([])
-    return [kept for sentence in found if (kept := wire.without_furniture(sentence))]
+    found = [kept for sentence in found if (kept := wire.without_furniture(sentence))]
+    if clean.is_shifted:
+        for token in (token for sentence in found for token in sentence):
+            token.start, token.end = clean.original_span(token.start, token.end)
+    return found
 
 
-def _abbreviates(sentence: Sentence, at: int, text: str) -> bool:
-    """Whether the full stop at `at` belongs to the word before it."""
-    if not sentence or sentence[-1].end != at or at == len(text) - 1:
+def _add_mark(match: re.Match[str], found: list[Sentence]) -> bool:
+    """Add a mark of punctuation where it belongs, and say whether it ends the sentence."""
+    text, mark, (start, end), sentence = match.string, match[0][:4], match.span(), found[-1]
+    if mark == "\n":
+        return len(sentence) > 2 and not _wraps(sentence[-1].word, text[end : end + 9].lstrip()[:1])
+    touches = bool(sentence) and sentence[-1].end == start
+    if mark == "." and touches and _abbreviates(sentence[-1].repaired, text[end : end + 2].strip()):
+        sentence[-1] = Token(f"{sentence[-1].repaired}.", sentence[-1].start, end)
         return False
-    word = sentence[-1].repaired
+    token = Token(mark, start, end)
+    if mark == "'" and touches and _is_possessive(sentence):
+        token.word = _BARE_POSSESSIVE
+    if not sentence and mark in _CLOSERS and len(found) > 1 and found[-2] and found[-2][-1].end == start:
+        found[-2] += [token] * (len(found[-2]) < MAX_SENTENCE_TOKENS)
+        return False
+    sentence.append(token)
+    return mark in (".", "!", "?") and bool(_OPENS_SENTENCE.match(text, end, end + 20))
+
+
+def _abbreviates(word: str, following: str) -> bool:
+    """Whether the full stop after `word` belongs to it."""
     if word.lower() == "no":
-        return text[at + 1 : at + 3].strip()[:1].isdigit()
-    return word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isupper())
+        return following[:1].isdigit()
+    return bool(following) and (word.lower() in _ABBREVIATIONS or (len(word) == 1 and word.isupper()))
 
 
-def _is_possessive(sentence: Sentence, at: int) -> bool:
-    """Whether the apostrophe at `at` is that of "workers' pay", and closes no quotation."""
-    if not sentence or sentence[-1].end != at or sentence[-1].repaired[-1] not in "sS":
-        return False
-    return not any(token.repaired in ("'", "‘") and token.word.kind == "quote" for token in sentence)
+def _is_possessive(sentence: Sentence) -> bool:
+    """Whether an apostrophe after these words is that of "workers' pay", and closes no quotation."""
+    in_quotes = any(token.repaired == "'" and token.word.kind == "quote" for token in sentence)
+    return sentence[-1].repaired[-1] in "sS" and not in_quotes
 
 
-def _wraps(last: Token, following: str) -> bool:
+def _wraps(last: Word, following: str) -> bool:
     """Whether a line break falls inside a sentence, as in hard-wrapped text."""
-    unfinished = last.word.kind in ("determiner", "preposition", "to", "conjunction", "comma", "auxiliary", "modal")
-    return following.islower() or (unfinished and following.isalnum())
+    return following.islower() or last.kind in _UNFINISHED or last.verb_odds > 2

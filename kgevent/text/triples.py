@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from kgevent.records import Event, Span
 from kgevent.text.actions import direction, read_action
-from kgevent.text.generalise import action_class, noun_class
 from kgevent.text.casing import repair_case
+from kgevent.text.generalise import action_class, acts_on, noun_class
 from kgevent.text.stories import story
 from kgevent.text.tokens import sentences
 from kgevent.text.tree import Token
@@ -20,7 +20,7 @@ def event_from_triple(actor: str, action: str, object: str, hypernym_depth: int 
         if last_word != "by":
             modifiers = (object,) if object else ()
             actor, object = "", actor
-        elif direction(predicate) and noun_class(object) in ("amount", "percent"):  # "increased by 5%"
+        elif direction(predicate) and not acts_on(noun_class(object)):  # "increased by 5%"
             passive = False
         else:
             actor, object = object, actor
@@ -36,7 +36,7 @@ def event_from_triple(actor: str, action: str, object: str, hypernym_depth: int 
         modifiers=modifiers,
         direction=direction(predicate, noun_class(object)),
         actor_class=noun_class(actor, hypernym_depth),
-        action_class=action_class(predicate, bool(object)),
+        action_class=action_class(predicate, acts_on(noun_class(object))),
         object_class=noun_class(object, hypernym_depth),
     )
 

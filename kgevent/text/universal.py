@@ -58,7 +58,8 @@ def annotate(tokens: list[Token], annotations: Sequence[Annotation]) -> None:
     _check_tree([annotation.head for annotation in annotations])
     for token, annotation in zip(tokens, annotations, strict=True):
         token.head = tokens[annotation.head - 1] if annotation.head else None
-        token.tag, token.dep = _tag(annotation), _label(token, annotation.relation)
+        token.tag = _tag(annotation)
+        token.dep = _label(token, annotation.relation)
     link_children(tokens)
     for rearrange in (_raise_copula, _raise_preposition, _move_conjunction):
         for token in tokens:
@@ -91,7 +92,7 @@ def _label(token: Token, relation: str) -> str:
     if relation == "mark" and token.word.kind == "to":
         return "aux"
     if relation == "xcomp" and not token.tag.startswith("VB"):
-        return "oprd"
+        return "acomp" if token.tag.startswith(("JJ", "ADJ")) else "oprd"
     general = relation.partition(":")[0]
     return _LABELS.get(relation) or _LABELS.get(general, general)
 
@@ -99,21 +100,23 @@ def _label(token: Token, relation: str) -> str:
 def _raise_copula(verb: Token, predicate: Token) -> None:
     if verb.dep != "cop":
         return
-    verb.head, verb.dep = predicate.head, "xcomp" if predicate.dep == "oprd" else predicate.dep
+    verb.head, verb.dep = predicate.head, "xcomp" if predicate.dep in ("oprd", "acomp") else predicate.dep
     for child in predicate.children:
         is_clause = child.dep == "conj" and (child.tag.startswith("VB") or child.child("cop", "nsubj"))
         if child is not verb and (child.index < verb.index or child.dep in _OF_THE_CLAUSE or is_clause):
             child.head = verb
-    predicate.attach(verb, "npadvmod" if predicate.child("case") else "acomp" if predicate.tag[:2] == "JJ" else "attr")
+    predicate.attach(
+        verb, "npadvmod" if predicate.child("case") else "acomp" if predicate.tag.startswith(("JJ", "ADJ")) else "attr"
+    )
 
 
 def _raise_preposition(preposition: Token, noun: Token) -> None:
-    if preposition.dep != "case" or noun.dep not in ("npadvmod", "nmod") or preposition.index > noun.index:
-        return
-    if head := noun.head:
+    before_noun = preposition.dep == "case" and noun.dep in ("npadvmod", "nmod")
+    before_gerund = preposition.dep == "mark" and noun.tag == "VBG" and not noun.child("nsubj")
+    if (head := noun.head) and (before_noun or before_gerund) and preposition.index < noun.index:
         is_agent = preposition.word.lower == "by" and head.tag == "VBN" and not head.child("nsubj")
         preposition.attach(head, "agent" if is_agent else "prep")
-        noun.attach(preposition, "pobj")
+        noun.attach(preposition, "pobj" if before_noun else "pcomp")
         for child in noun.children:
             if child.index < preposition.index:
                 child.head = preposition

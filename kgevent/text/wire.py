@@ -17,14 +17,15 @@ _CITY = f"(?:{_any_of('wire', 'cities').upper()})"
 _PREFIX = re.compile(
     "|".join(
         (
-            r"""[\s*•]+|b(?=['"])""",  # b'...' is what Python leaves around exported bytes
+            r"[\s*•]+",
+            r"""b(?=['"])""",  # what Python leaves around exported bytes
             r"(?i:RT|MT) @\w+:?",
             rf"\(?(?i:{_any_of('wire', 'labels')})(?: ?\d+)?(?: ?\([^()]{{1,20}}\))?\)? ?[-:–—]+",
             rf"(?:[A-Za-z.&/]+ ){{1,2}}(?i:{_any_of('wire', 'desks')})-(?=\S)",
             r"(?:[A-Z]{6,}|[A-Z]{2,}(?: [A-Z0-9]+){1,3})-(?=[A-Z0-9].{0,60}[a-z]{2})",
             rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?(?:{_DATE},? )?\([A-Z][A-Za-z ]{{1,25}}\) ?[-–—]+",
             rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?{_DATE} (?=[A-Z].{{0,60}} [a-z]{{2}}.{{60}})",
-            rf"{_CITY}(?:/{_PLACE}?{_CITY})*(?:/{_CITY})*(?: [-–—]+|:)? (?=[A-Z].{{0,60}}[a-z]{{2}})",
+            rf"{_CITY}(?:/{_CITY})*(?: [-–—]+|:)? (?=[A-Z].{{0,60}}[a-z]{{2}})",
         )
     )
 )
@@ -34,7 +35,7 @@ _SIGN_OFF = re.compile(r"\((?:Additional r|R)eporting [bB]y |Source text\b|Furth
 def story_bounds(text: str) -> tuple[int, int]:
     """Where the story starts and ends, inside its prefixes and its sign-off."""
     start = 0
-    while match := _PREFIX.match(text, start):
+    while match := _PREFIX.match(text, start, start + 400):
         start = match.end()
     sign_off = _SIGN_OFF.search(text, max(start + 1, len(text) - 400))
     return start, sign_off.start() if sign_off else len(text)
@@ -77,7 +78,12 @@ def _makes_subject(following: Token) -> bool:
     word = following.word
     if _is_tag(following) or word.kind in ("determiner", "pronoun", "question", "break"):
         return False
-    return following.repaired.islower() or word.kind != "content" or word.verb_odds > 0 or word.lower in ("shares", "stock")
+    return (
+        following.repaired.islower()
+        or word.kind != "content"
+        or word.verb_odds > 0
+        or word.lower in ("shares", "stock")
+    )
 
 
 def _split_source(token: Token) -> list[Token]:

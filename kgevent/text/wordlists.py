@@ -20,15 +20,6 @@ def words(file: str, *names: str) -> frozenset[str]:
     return frozenset(word for name in names for word in _split(_file(file)[name]))
 
 
-def lists(file: str, table: str) -> dict[str, frozenset[str]]:
-    """Every list of a table, by its name."""
-    return {name: frozenset(_split(entry)) for name, entry in _file(file)[table].items()}
-
-
 def labels(file: str, table: str) -> dict[str, str]:
     """Each word of a table of lists, with the name of the list that it is in."""
     return {word: name for name, entry in _file(file)[table].items() for word in _split(entry)}
-
-
-def pairs(file: str, table: str) -> dict[str, str]:
-    return dict(_file(file)[table])

@@ -74,10 +74,14 @@ def _verb_odds(lower: str, verb: str, form: str) -> float:
     if form in ("ed", "ing"):
         rivals = uses(lower, "noun") + uses(lower, "adjective") / 2
         counted = math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))
-        return min(1.5, max(-3.0 if form == "ing" else -1.0, counted, _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3)) - 1))
+        return min(
+            1.5, max(-3.0 if form == "ing" else -1.0, counted, _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3)) - 1)
+        )
     if verb in _VERB_ODDS:
         return _VERB_ODDS[verb]
     rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
     if not rivals:
         return 4.0 if uses(verb, "verb") and not uses(lower, "name") else 1.0
-    return max(-3.0 if form == "s" else -4.0, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7))
+    return max(
+        -3.0 if form == "s" else -4.0, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7)
+    )

@@ -19,18 +19,35 @@ _POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
 _TWO_OBJECTS = wordlists.words("verbs", "two_objects")
 _NEVER_PASSIVE = INTRANSITIVE - wordlists.words("verbs", "mostly_transitive")
 _ING_ADJECTIVES = wordlists.words("headlines", "ing_adjectives")
+_TAKE_OF = wordlists.words("verbs", "object_then_of")
+_COLLOCATIONS = wordlists.words("headlines", "collocations")
 _MEASURES = wordlists.words("nouns", "units", "scales", "months")
 _BEFORE_VERB = ("adverb", "negation")
 
 # What a kind of word says of a verb that comes after it, and of one that comes before it.
 _VERB_AFTER = {
     **dict.fromkeys(("determiner", "preposition", "to"), IMPOSSIBLE),
-    **{"possessive": -5.0, "modal": -3.0, "auxiliary": -3.0, "adjective": -3.0},
-    **{"number": -1.5, "particle": -1.5, "question": -1.0, "pronoun": 2.0},
+    "possessive": -5.0,
+    "modal": -3.0,
+    "auxiliary": -3.0,
+    "adjective": -3.0,
+    "number": -1.5,
+    "particle": -1.5,
+    "question": -1.0,
+    "pronoun": 2.0,
 }
 _VERB_BEFORE = {
-    **{"possessive": IMPOSSIBLE, "auxiliary": -4.0, "modal": -4.0, "relative": -1.5, "negation": -1.0},
-    **{"question": 0.5, "adverb": 0.5, "adjective": 1.2, "number": 1.5, "pronoun": 2.0, "determiner": 2.5},
+    "possessive": IMPOSSIBLE,
+    "auxiliary": -4.0,
+    "modal": -4.0,
+    "relative": -1.5,
+    "negation": -1.0,
+    "question": 0.5,
+    "adverb": 0.5,
+    "adjective": 1.2,
+    "number": 1.5,
+    "pronoun": 2.0,
+    "determiner": 2.5,
 }
 
 
@@ -84,7 +101,9 @@ class CandidateFinder:
         if word.lower in _ATTRIBUTIVE and following.kind in ("content", "adjective"):
             score -= 5.0
         has_object = following.kind == "particle" and self._words[at + 2].kind in OPENS_OBJECT
-        active = word.verb in _NEVER_PASSIVE or has_object or (word.past and f"{word.verb} {following.lower}" in SELECTING)
+        active = (
+            word.verb in _NEVER_PASSIVE or has_object or (word.past and f"{word.verb} {following.lower}" in SELECTING)
+        )
         if word.participle and not active and (evidence := self._passive_evidence(word, following)) is not None:
             readings.append(Candidate(start, at, "participle", score + evidence, passive=True))
         if word.past or (word.participle and active):
@@ -100,7 +119,7 @@ class CandidateFinder:
         if following.lower == "by":
             return 2.0
         if following.lower == "of":
-            return 0.0 if word.verb in ("accuse", "convict", "suspect", "acquit", "clear", "strip") else -3.0
+            return 0.0 if word.verb in _TAKE_OF else -3.0
         return -1.5 if word.form == "base" else 0.0
 
     def _capital(self, at: int) -> float:
@@ -131,6 +150,8 @@ class CandidateFinder:
     def _right_evidence(self, at: int) -> float:
         word, following, third = self._words[at : at + 3]
         verb, kind = word.verb, following.kind
+        if f"{verb} {following.lower}" in _COLLOCATIONS:
+            return 3.0
         if kind == "content":
             return -5.0 if following.lower in LEGAL_FORMS and following.lower != "co" else self._tokens[at + 1].is_name
         if verb in SAYING and kind in ("auxiliary", "modal", "relative", "edge", "comma", "negation"):

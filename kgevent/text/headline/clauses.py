@@ -52,8 +52,8 @@ def choose_clauses(tokens: list[Token], candidates: list[Candidate], has_topic: 
 def _first_clause(tokens: list[Token], verb: Candidate, has_topic: bool) -> Clause:
     link = last_link(tokens, 0, verb.start, commas=False)
     subject = 0 if link is None else link + 1
-    if subject < verb.start:
-        subject = after_fronted_phrase(tokens, subject, verb.start)
+    if subject < verb.start:  # "after" opens a phrase as often as a clause
+        subject = max(subject, after_fronted_phrase(tokens, 0 if link == 0 else subject, verb.start))
     if subject == verb.start:
         return Clause(verb, "ROOT", 0, subject, verb.score - _cost_of_no_subject(verb, has_topic and not subject))
     last = tokens[verb.start - 1].word
@@ -114,7 +114,7 @@ def _adjacent_verb(governor: str, before: Clause, verb: Candidate) -> Clause | N
     at = verb.start
     if governor in SURELY_SAYING and not before.verb.passive:
         return Clause(verb, "ccomp", at, at, verb.score - (3.0 if verb.form in ("base", "ing") else 1.0))
-    if verb.form == "to":
+    if verb.form == "to" and not (before.verb.passive and direction(governor)):  # "upgraded to buy"
         return Clause(verb, "xcomp" if governor in CONTROL or governor == "be" else "advcl", at, at, verb.score - 0.5)
     if verb.form == "ing" and governor in CONTROL:
         return Clause(verb, "xcomp", at, at, verb.score + (2.5 if before.verb.passive else 1.0))
@@ -136,7 +136,11 @@ def _coordinated_verb(tokens: list[Token], before: Clause, verb: Candidate) -> C
     """As in "buys Brightwell, cuts jobs" and "names and shames"."""
     at = verb.start
     forms = {before.verb.form, _main_form(before)}
-    if verb.form == before.verb.form and at == before.verb.at + 2 and tokens[at - 1].word.kind == "conjunction":
+    if (
+        tokens[verb.at].word.form == tokens[before.verb.at].word.form
+        and at == before.verb.at + 2
+        and tokens[at - 1].word.kind == "conjunction"
+    ):
         cost = -1.5
     elif verb.form in forms or verb.form in ("auxiliary", "to") or tokens[verb.at].word.verb == "say":
         cost = 1.0
@@ -216,6 +220,7 @@ def _unmarked_clause(tokens: list[Token], before: Clause, verb: Candidate) -> Cl
         return None
     if verb.form == "s" and following != "edge":
         cost = (2.2 if following in OPENS_OBJECT else 4.2) - 0.7 * last.word.plural
-        cost += 2.0 * (before.verb.at + 2 == end)  # a one-word object is more often the start of a compound
+        if before.verb.at + 2 == end and word.verb_odds < 3:
+            cost += 2.0  # a one-word object is more often the start of a compound
         return Clause(verb, "conj", end, end, verb.score - cost)
     return Clause(verb, "conj", end, end, verb.score - 5.0) if verb.form == "auxiliary" else None

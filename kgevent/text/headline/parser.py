@@ -110,6 +110,8 @@ def _governor(tokens: list[Token], clause: Clause, before: Clause) -> Token:
         return noun.head if noun.head and noun.dep == "compound" else noun
     if clause.dep == "parataxis" or (clause.dep == "conj" and clause.verb.form != "base"):
         leaves_report = clause.verb.form == "s" or tokens[clause.verb.at].word.verb in SAYING
-        while before.before and (before.dep in ("xcomp", "relcl", "advcl") or (before.dep == "ccomp" and leaves_report)):
+        while before.before and (
+            before.dep in ("xcomp", "relcl", "advcl") or (before.dep == "ccomp" and leaves_report)
+        ):
             before = before.before
     return tokens[before.verb.at]

@@ -9,6 +9,7 @@ _ATTRIBUTIVE = wordlists.words("headlines", "attributive")
 _SELECTED = wordlists.words("nouns", "selected")
 _TIMES = wordlists.words("nouns", "weekdays", "times")
 _DAYS = wordlists.words("nouns", "weekdays") | {"today", "tomorrow", "yesterday"}
+_TAKE_OF = wordlists.words("verbs", "object_then_of")
 _OPENS_PHRASE = ("preposition", "to", "subordinator", "relative", "question", "particle")
 _WAYS = ("higher", "lower")
 _TAGS = {"number": "CD", "determiner": "DT", "pronoun": "PRP", "adjective": "JJ", "possessive": "POS"}
@@ -87,7 +88,11 @@ def _chunks(tokens: list[Token]) -> list[tuple[list[Token], bool]]:
 def _trails_noun(tokens: list[Token], at: int) -> bool:
     """ "plant [closed by]", "firms [selling the]", "assets [worth $2 bln]", "costs [due to]"."""
     word = tokens[at].word
-    if word.lower in _DAYS and not tokens[at - 1].word.kind == "adjective" and tokens[at - 1].word.lower not in ("next", "last"):
+    if (
+        word.lower in _DAYS
+        and not tokens[at - 1].word.kind == "adjective"
+        and tokens[at - 1].word.lower not in ("next", "last")
+    ):
         return at + 1 == len(tokens) or tokens[at + 1].word.kind != "content"
     if at + 1 == len(tokens) or tokens[at].is_name or tokens[at - 1].word.kind not in ("content", "comma"):
         return False
@@ -110,7 +115,9 @@ def _attach_phrase(chunk: list[Token], noun: Token | None, outer: Token) -> Toke
     opener = chunk[0]
     lower = opener.word.lower
     opener.tag = "IN"
-    if noun and (lower in ("of", "per", "worth") or f"{lexicon.noun_lemma(noun.word.lower)} {lower}" in _SELECTED):
+    if noun and lower == "of" and noun.head is outer and outer.word.verb in _TAKE_OF:
+        opener.attach(outer, "prep")
+    elif noun and (lower in ("of", "per", "worth") or f"{lexicon.noun_lemma(noun.word.lower)} {lower}" in _SELECTED):
         opener.attach(noun, "prep")
     elif opener.word.kind in ("preposition", "to"):
         opener.attach(outer, "agent" if lower == "by" and outer.tag == "VBN" else "prep")
@@ -126,7 +133,9 @@ def _noun_phrase(tokens: list[Token]) -> Token | None:
     first = previous = None
     start = 0
     for end in range(len(tokens) + 1):
-        if end < len(tokens) and not (tokens[end].word.kind == "comma" or tokens[end].word.lower in ("and", "or")):
+        if end < len(tokens) and not (
+            tokens[end].word.kind == "comma" or tokens[end].word.lower in ("and", "or", "nor")
+        ):
             continue
         if start < end:
             head = _simple_noun(tokens[start:end])

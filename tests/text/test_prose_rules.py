@@ -1,0 +1,41 @@
+import pytest
+
+PROSE = {
+    "Norvale opened a new plant in Ohio.": [("Norvale", "open", "a new plant")],
+    "Brightwell was acquired by Norvale on Monday for $2 billion in cash.": [("Norvale", "acquire", "Brightwell")],
+    "Norvale Corp said on Monday that it would buy a rival for $2 billion.": [("Norvale Corp", "buy", "a rival")],
+    "Norvale, which makes heaters, bought Brightwell last year. The company will close two plants.": [
+        ("Norvale", "make", "heaters"),
+        ("Norvale", "buy", "Brightwell"),
+        ("Norvale", "close", "two plants"),
+    ],
+    "The regulator closed the plant that Norvale had built in the spring.": [
+        ("The regulator", "close", "the plant"),
+        ("Norvale", "build", "the plant"),
+    ],
+    "NEW YORK, March 4 (Wire) - Norvale has hired a new chief for its largest unit. (Reporting by Ana Ruiz)": [
+        ("Norvale", "hire", "a new chief")
+    ],
+    "Norvale Wins Order - The navy has bought ten of the heaters for its new ships.": [
+        ("Norvale", "win", "Order"),
+        ("The navy", "buy", "ten of the heaters"),
+    ],
+}
+
+
+@pytest.mark.parametrize(("text", "expected"), PROSE.items(), ids=PROSE)
+def test_prose_gives_its_events(triples, text, expected):
+    assert triples(text) == expected
+
+
+def test_an_appositive_speaker_is_the_source(events):
+    (event,) = events("Ana Ruiz, a Norvale director, said the firm will close its plant")
+    assert (event.actor, event.predicate, event.object) == ("the firm", "close", "its plant")
+    assert (event.modality, event.source) == ("planned", "Ana Ruiz")
+
+
+def test_the_company_is_left_alone_when_it_could_be_either(triples):
+    assert (
+        triples("Norvale sued Corvane. Brightwell and Selbrook merged. The company will cut jobs.")[-1][0]
+        == "The company"
+    )
