@@ -61,9 +61,6 @@ class GraphBuilder:
         for fact in graph.facts():
             self.fact(*fact)
 
-    def knows(self, id: str) -> bool:
-        return id in self._rows
-
     def described(self, id: str) -> Entity | None:
         return self._described.get(self._rows.get(id, -1))
 

@@ -13,12 +13,13 @@ from kgevent.kb.claims import Claim, claim_of
 from kgevent.kb.classes import Classes
 from kgevent.kb.evidence import Context, Setting
 from kgevent.kb.graph import Graph
-from kgevent.kb.memo import Memo, collector_paused
+from kgevent.kb.memo import Memo
 from kgevent.kb.mentions import Mention, Phrase, Scanner
 from kgevent.kb.name_index import NameIndex
 from kgevent.kb.names import TOKEN, commonness, ticker_key, word_list
 from kgevent.kb.vocabulary import PLACE_TYPES, stated_relations
 from kgevent.records import Document, Event
+from kgevent.text.collector import collector_paused
 
 MARGIN = 0.04  # by which the best candidate must lead the next
 LISTED_MARGIN = 0.4  # a wrong ticker costs more
@@ -169,13 +170,19 @@ class Linker:
         return best
 
     def _has_close_rival(self, best: int, scores: dict[int, float]) -> bool:
-        lead = scores[best] + self._index.prominence(best) - evidence.NAMED_NEARBY
-        return any(row != best and score + self._index.prominence(row) > lead for row, score in scores.items())
+        lead = scores[best] + self._index.prominence(best)
+        return any(
+            row != best and score + self._index.prominence(row) + self._if_named(row) > lead
+            for row, score in scores.items()
+        )
+
+    def _if_named(self, row: int) -> float:
+        return evidence.NAMED_NEARBY + evidence.NAMED_PERSON * (self._entities[row].type == "person")
 
     def _support(self, row: int, score: float, key: str, context: Context) -> float:
         """Whether the document gives a longer name of the entity, or else names or lists one of its neighbours."""
         if context.mentions_any([name for name in self._index.long_names(row) if len(name) > len(key)]):
-            return evidence.NAMED_NEARBY + evidence.NAMED_PERSON * (self._entities[row].type == "person")
+            return self._if_named(row)
         if score + evidence.NEIGHBOUR_NEARBY < 0:
             return 0.0
         names, tickers = self._index.neighbour_names(row)

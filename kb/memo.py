@@ -1,8 +1,6 @@
-"""Speed aids for the linker, whose time goes on millions of small look-ups and tuples."""
+"""A cache for the linker, whose time goes on millions of small look-ups."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TypeVar
 
 Key = TypeVar("Key")
@@ -20,15 +18,3 @@ class Memo(dict[Key, Value]):
             self.clear()
         value = self[key] = self._function(key)
         return value
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """The index and caches hold no cycles, yet the garbage collector would keep walking them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

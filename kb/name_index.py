@@ -20,7 +20,7 @@ SHORT = 1.5  # "Norvale Energy"
 TRADE = 1.0  # "Norvale"
 PART = 0.75  # "Norvale Boots", of "Norvale Boots Alliance"
 CODE = 0.25  # a ticker of three letters or more, initials that are also the ticker, a well-known surname
-SURNAME = -1.0  # a neighbour in the graph can confirm it
+SURNAME = -1.0  # a neighbour can confirm it; as good as CODE where it is rare and has one bearer
 OPENING = -1.4  # the first word of "Norvale Boots Alliance"; as good as CODE where it is no known word or name
 HINT = -1.5  # initials, or an everyday word from a name: only the record's tickers or the full name can confirm them
 ALIAS = -0.2  # added where the form comes from an alias, not from the label
@@ -111,7 +111,8 @@ class NameIndex:
         elif kinds - {"company", "organization", "person", "product", "other", "index", ""} or key in self._trade:
             forms = [form if form in exact else (form[0], HINT, form[2]) for form in forms]
         elif len(key) > 3 and not commonness(key) and not lexicon.uses(key, "name"):
-            forms = [(row, CODE if strength == OPENING else strength, code) for row, strength, code in forms]
+            enough = (OPENING, SURNAME) if len(forms) == 1 else (OPENING,)
+            forms = [(row, CODE if strength in enough else strength, code) for row, strength, code in forms]
         return sorted((self.candidate(*form) for form in forms), key=lambda one: -one.strength)
 
     def are_one_company(self, first: int, second: int) -> bool:

@@ -19,7 +19,7 @@ from kgevent.kb.iris import PREFIXES, short_id
 from kgevent.kb.names import data_rows
 from kgevent.kb.tables import iso_day
 from kgevent.readers.names import clean_ticker
-from kgevent.readers.sources import open_bytes, suffix
+from kgevent.readers.sources import open_text, suffix
 
 FORMATS = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES, ".nq": RdfFormat.N_QUADS, ".trig": RdfFormat.TRIG,
            ".n3": RdfFormat.N3}  # fmt: skip
@@ -35,15 +35,15 @@ _NOT_ENTITIES = re.compile(
 
 
 def read_rdf(path: Path, builder: GraphBuilder) -> None:
-    with open_bytes(path) as stream:
+    with open_text(path) as stream:
         _read(stream, FORMATS[suffix(path)], path, builder)
 
 
 def read_json_ld(path: Path, builder: GraphBuilder) -> None:
     import rdflib
 
-    with open_bytes(path) as stream:
-        text = stream.read().removeprefix(b"\xef\xbb\xbf")
+    with open_text(path) as stream:
+        text = stream.read()
     try:
         content = _with_local_contexts(orjson.loads(text), path)
         dataset = rdflib.Dataset().parse(data=orjson.dumps(content), format="json-ld", base=_BASE)
@@ -72,7 +72,7 @@ def _with_local_contexts(node: Any, path: Path, is_context: bool = False) -> Any
     return node
 
 
-def _read(source: IO[bytes] | str, format: RdfFormat, path: Path, builder: GraphBuilder) -> None:
+def _read(source: IO[str] | str, format: RdfFormat, path: Path, builder: GraphBuilder) -> None:
     try:
         _Reader(builder).read(parse(source, format, base_iri=_BASE, lenient=True))
     except SyntaxError as error:
@@ -102,7 +102,7 @@ class _Reader:
                     and (text := value.value.strip())
                 ):
                     role = "alias" if role == "label" and value.language not in (None, "en") else role
-                    self._note(subject, role, text)
+                    self._note(subject, "text" if role == "tail" else role, text)
             elif target := self._id(value):
                 self._add_link(subject, role, relation, target)
             elif value == _ITEM:
@@ -140,9 +140,9 @@ class _Reader:
         head, relation, tail, rank = (values.get(role, [""])[0] for role in ("head", "relation", "tail", "rank"))
         if not head or not relation or rank:
             return
-        if tickers := values.get("ticker") or (relation == "P249" and values.get("tail")):
+        if tickers := values.get("ticker") or (relation == "P249" and values.get("text")):
             self._builder.entity(Entity(head, tickers=[clean_ticker(ticker) for ticker in tickers]))
-        if tail and self._builder.knows(tail) | bool(re.fullmatch(r"Q\d+", tail)):
+        if tail:
             self._builder.fact(head, relation, tail, *_period(values), values.get("source", [""])[0])
 
     def _role_and_relation(self, predicate: NamedNode) -> tuple[str, str]:

@@ -12,7 +12,6 @@ from kgevent.errors import KgeventError
 from kgevent.kb.claims import Claim
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
 from kgevent.kb.linker import Linker
-from kgevent.kb.memo import collector_paused
 from kgevent.kb.vocabulary import relation_labels
 from kgevent.records import TEXT_FIELDS, Document, Event, to_table
 from kgevent.store import files
@@ -20,6 +19,7 @@ from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
 from kgevent.text import lexicon
+from kgevent.text.collector import collector_paused
 from kgevent.times import published_by
 
 LINKER_VERSION = 3  # raise it when the same event and graph would link differently

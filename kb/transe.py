@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 
 _PASSES, _FEWEST_PASSES = 30, 8
 _FEWEST_STEPS, _MOST_STEPS = 120, 12_000
-_SCORES_AT_ONCE = 1 << 23
 
 
 @dataclass(frozen=True)
@@ -65,38 +64,26 @@ def evaluate_transe(splits: dict[str, list[tuple[str, ...]]], split: str, settin
 
     A triple with an entity that training never saw is ranked too, so it counts against the score.
     """
-    import torch
-    from pykeen.evaluation import RankBasedEvaluator
+    from kgevent.kb.transe_model import filtered_ranks, with_reciprocals
 
     graph = Graph.of(facts=(triple for triples in splits.values() for triple in triples))
     bounds = np.cumsum([len(triples) for triples in splits.values()])
     parts = dict(zip(splits, np.split(graph.triples, bounds[:-1]), strict=True))
-    model = _trained(parts["train"], len(graph.entities), len(graph.relations), settings)
-    with _contained():
-        results = RankBasedEvaluator().evaluate(
-            model,
-            torch.from_numpy(parts[split]),
-            batch_size=max(1, min(128, _SCORES_AT_ONCE // len(graph.entities))),
-            additional_filter_triples=[torch.from_numpy(graph.triples)],
-            use_tqdm=False,
-        )
-    names = {"mrr": "inverse_harmonic_mean_rank", **{f"hits_at_{k}": f"hits_at_{k}" for k in (1, 3, 10)}}
-    return {name: round(float(results.get_metric(f"both.realistic.{key}")), 4) for name, key in names.items()}
+    sizes = len(graph.entities), len(graph.relations)
+    model = _trained(parts["train"], *sizes, settings)
+    ranks = filtered_ranks(model, with_reciprocals(parts[split], *sizes), with_reciprocals(graph.triples, *sizes))
+    scores = {"mrr": 1 / ranks, **{f"hits_at_{k}": ranks <= k for k in (1, 3, 10)}}
+    return {name: round(float(values.mean()), 4) for name, values in scores.items()}
 
 
 def _trained(triples: np.ndarray, entities: int, relations: int, settings: TransESettings) -> "TransE":
-    import torch
-    from pykeen.triples import CoreTriplesFactory
-
     from kgevent.device import pick_device
-    from kgevent.kb.transe_model import Batches, SharedNegativesLoop, TransE
+    from kgevent.kb.transe_model import Batches, SharedNegativesLoop, TransE, with_reciprocals
 
-    device = pick_device(settings.device)
-    both_ways = np.concatenate([triples, triples[:, ::-1] + [0, relations, 0]])
-    steps = math.ceil(len(both_ways) / settings.batch_size)
+    device, facts = pick_device(settings.device), with_reciprocals(triples, entities, relations)
+    steps = math.ceil(facts.num_triples / settings.batch_size)
     passes = settings.epochs or max(_FEWEST_STEPS // steps, _FEWEST_PASSES, min(_PASSES, _MOST_STEPS // steps))
     with _contained():
-        facts = CoreTriplesFactory(torch.from_numpy(both_ways), num_entities=entities, num_relations=2 * relations)
         model = TransE(facts, settings.dim, settings.seed).to(device)
         batches = Batches(facts, settings.batch_size, settings.negatives, passes)
         with progress("TransE", len(batches)) as advance:
@@ -109,15 +96,13 @@ def _contained() -> Iterator[None]:
     """PyKEEN logs at INFO and seeds the global generators. Leave the caller's as they were."""
     import torch
 
-    levels = {logger: logger.level for logger in map(logging.getLogger, ("pykeen", "torch_max_mem"))}
-    python_state, numpy_state = random.getstate(), np.random.get_state()
-    for logger in levels:
-        logger.setLevel(logging.ERROR)
+    logger = logging.getLogger("pykeen")
+    level, python_state, numpy_state = logger.level, random.getstate(), np.random.get_state()
+    logger.setLevel(logging.ERROR)
     try:
         with torch.random.fork_rng(devices=[]):
             yield
     finally:
-        for logger, level in levels.items():
-            logger.setLevel(level)
+        logger.setLevel(level)
         random.setstate(python_state)
         np.random.set_state(numpy_state)

@@ -3,10 +3,13 @@
 Only the rows that a batch touches are read and updated, so a step's cost doesn't depend on the number of entities.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
 import torch
+from pykeen.evaluation.ranks import Ranks
 from pykeen.losses import CrossEntropyLoss
 from pykeen.models import ERModel
 from pykeen.nn.modules import TransEInteraction
@@ -16,6 +19,7 @@ from pykeen.triples import CoreTriplesFactory
 from torch import Tensor
 
 INITIAL_SCALE = 0.03
+_SCORES_AT_ONCE = 1 << 22
 
 
 class SparseTable(Representation):
@@ -56,7 +60,7 @@ def _distances(queries: Tensor, candidates: Tensor) -> Tensor:
 
 
 class TransE(ERModel):
-    """Relation r + `forward_relations` is the reciprocal of r: heads are predicted as the tails of reciprocals."""
+    """Trained on `with_reciprocals`, so it only ever predicts tails."""
 
     def __init__(self, facts: CoreTriplesFactory, dim: int, seed: int) -> None:
         super().__init__(
@@ -67,7 +71,6 @@ class TransE(ERModel):
             loss=CrossEntropyLoss(reduction="sum"),
             random_seed=seed,
         )
-        self.forward_relations = facts.num_relations // 2
 
     def score_batch(self, triples: Tensor, negatives: Tensor) -> tuple[Tensor, Tensor]:
         """Scores of the triples, (batch, 1), and of each with each negative as its tail, (batch, negatives)."""
@@ -80,13 +83,36 @@ class TransE(ERModel):
         entities, relations = self.entity_representations[0], self.relation_representations[0]
         return -_distances(entities(hr_batch[:, 0]) + relations(hr_batch[:, 1]), entities(tails))
 
-    def score_h(self, rt_batch: Tensor, *, heads: Tensor | None = None, **_: Any) -> Tensor:
-        return self.score_t(torch.stack([rt_batch[:, 1], rt_batch[:, 0] + self.forward_relations], 1), tails=heads)
-
 
 def _looked_up(table: Representation, indices: Tensor) -> Tensor:
     rows, places = indices.unique(return_inverse=True)
     return table(rows).index_select(0, places)
+
+
+class TrueAnswers:
+    """Which entities are right tails for a head and a relation."""
+
+    def __init__(self, facts: CoreTriplesFactory) -> None:
+        self._relations, tails = facts.num_relations, facts.mapped_triples[:, 2]
+        self._queries_by_tail = self._queries(facts.mapped_triples)[tails.argsort()]
+        self._counts = torch.bincount(tails, minlength=facts.num_entities)
+        self._ends = self._counts.cumsum(0)
+
+    def _queries(self, triples: Tensor) -> Tensor:
+        return triples[:, 0] * self._relations + triples[:, 1]
+
+    def mask(self, triples: Tensor, candidates: Tensor) -> Tensor:
+        """(triples, candidates). It reads only the candidates' own facts."""
+        counts = self._counts[candidates]
+        columns = torch.repeat_interleave(counts)
+        offsets = self._ends[candidates] - counts.cumsum(0)
+        answered = self._queries_by_tail[torch.arange(len(columns)) + offsets[columns]]
+        distinct, places = self._queries(triples).unique(return_inverse=True)
+        rows = torch.searchsorted(distinct, answered).clamp_max(len(distinct) - 1)
+        found = distinct[rows] == answered
+        mask = torch.zeros(len(distinct), len(candidates), dtype=torch.bool)
+        mask[rows[found], columns[found]] = True
+        return mask[places]
 
 
 class Batches:
@@ -94,35 +120,17 @@ class Batches:
 
     def __init__(self, facts: CoreTriplesFactory, size: int, negatives: int, passes: int) -> None:
         self.facts, self.size, self.negatives, self.passes = facts, size, negatives, passes
-        heads, relations, tails = facts.mapped_triples.T
-        self._queries = heads * facts.num_relations + relations
-        self._queries_by_tail = self._queries[tails.argsort()]
-        self._counts = torch.bincount(tails, minlength=facts.num_entities)
-        self._ends = self._counts.cumsum(0)
 
     def __len__(self) -> int:
-        return self.passes * -(-self.facts.num_triples // self.size)
+        return self.passes * math.ceil(self.facts.num_triples / self.size)
 
     def __iter__(self) -> Iterator[dict[str, Tensor]]:
+        answers = TrueAnswers(self.facts)
         for _ in range(self.passes):
             for rows in torch.randperm(self.facts.num_triples).split(self.size):
+                positives = self.facts.mapped_triples[rows]
                 negatives = torch.randint(self.facts.num_entities, (self.negatives,))
-                true = self._true_answers(self._queries[rows], negatives)
-                yield {"positives": self.facts.mapped_triples[rows], "negatives": negatives, "true": true}
-
-    def _true_answers(self, queries: Tensor, negatives: Tensor) -> Tensor:
-        """(batch, negatives) mask of the negatives that are in fact right. It reads only those entities' own facts."""
-        counts = self._counts[negatives]
-        columns = torch.repeat_interleave(counts)
-        answered = self._queries_by_tail[
-            torch.arange(len(columns)) + (self._ends[negatives] - counts.cumsum(0))[columns]
-        ]
-        distinct, places = queries.unique(return_inverse=True)
-        rows = torch.searchsorted(distinct, answered).clamp_max(len(distinct) - 1)
-        found = distinct[rows] == answered
-        mask = torch.zeros(len(distinct), len(negatives), dtype=torch.bool)
-        mask[rows[found], columns[found]] = True
-        return mask[places]
+                yield {"positives": positives, "negatives": negatives, "true": answers.mask(positives, negatives)}
 
 
 class SharedNegativesLoop(SLCWATrainingLoop):
@@ -146,3 +154,25 @@ class SharedNegativesLoop(SLCWATrainingLoop):
         positives, negatives, true = (batch[name].to(self.device) for name in ("positives", "negatives", "true"))
         right, wrong = self.transe.score_batch(positives, negatives)
         return self.loss.process_slcwa_scores(right, wrong.masked_fill(true, -torch.inf))
+
+
+def with_reciprocals(triples: np.ndarray, entities: int, relations: int) -> CoreTriplesFactory:
+    """Relation r + `relations` is the reciprocal of r, so that a head is predicted as the tail of a reciprocal."""
+    both_ways = torch.from_numpy(np.concatenate([triples, triples[:, ::-1] + [0, relations, 0]]))
+    return CoreTriplesFactory(both_ways, num_entities=entities, num_relations=2 * relations)
+
+
+@torch.no_grad()
+def filtered_ranks(model: TransE, asked: CoreTriplesFactory, known: CoreTriplesFactory) -> np.ndarray:
+    """The rank of each asked tail among all entities, less other known answers. A tie counts half.
+
+    PyKEEN's evaluator gives the same, but compares every batch with every known triple, and takes gigabytes for it.
+    """
+    answers, everyone = TrueAnswers(known), torch.arange(known.num_entities)
+    ranks = torch.empty(asked.num_triples)
+    size = max(1, _SCORES_AT_ONCE // known.num_entities)
+    for triples, out in zip(asked.mapped_triples.split(size), ranks.split(size), strict=True):
+        scores = model.score_t(triples[:, :2].to(model.device)).cpu()
+        others = answers.mask(triples, everyone).scatter_(1, triples[:, 2:], False)
+        out[:] = Ranks.from_scores(scores.gather(1, triples[:, 2:]), scores.masked_fill_(others, torch.nan)).realistic
+    return ranks.numpy()

@@ -147,6 +147,11 @@ def test_turtle_round_trips_awkward_text(tmp_path):
     assert (list(loaded.facts()), loaded.relations) == (list(graph.facts()), graph.relations)
 
 
+def test_turtle_may_have_a_byte_order_mark_and_many_accents(write):
+    lines = (f'<urn:x:{n}> <http://www.w3.org/2004/02/skos/core#prefLabel> "{"é" * 99}{n}" .\n' for n in range(999))
+    assert load_graph(write("skos.ttl", "\ufeff" + "".join(lines))).label("urn:x:998") == "é" * 99 + "998"
+
+
 def test_the_fingerprint_follows_content_not_place(write):
     one, moved, changed = (
         write(name, f"a\tr\t{tail}\n") for name, tail in (("1.tsv", "b"), ("x/1.tsv", "b"), ("y/1.tsv", "c"))

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from kgevent import Document, Event
 from kgevent.kb.default import default_graph
@@ -27,6 +29,7 @@ GRAPH = Graph.of(
         Entity("us", "United States", ["U.S.", "US", "American"], "country"),
         Entity("canada", "Canada", ["CAN"], "country"),
         Entity("ana", "Ana Ruiz", type="person"),
+        Entity("leo", "Leo Ruiz", type="person"),
         Entity("maps", "Norvale Maps", type="product"),
         Entity("software", "software company", type="class"),
         Entity("business", "business", type="class"),
@@ -115,7 +118,7 @@ def test_namesakes_are_told_apart_by_ticker_text_or_neighbour_and_otherwise_left
     assert linked("Corvane", "praises", "Ana Ruiz").actor_entity == "CVA"
 
 
-def test_a_surname_needs_its_owner_nearby():
+def test_a_shared_surname_needs_its_owner_nearby():
     assert linked("Ruiz").actor_entity is None
     assert linked("Ruiz", body="Ana Ruiz spoke.").actor_entity == "ana"
 
@@ -154,6 +157,39 @@ def test_news_facts_change_no_link():
     news = GRAPH.extended([Entity("NEWS:zovek", "Zovek")], [("CVS", "sues", "NRV", "2020-01-01", None, "NEWS:1")])
     event = linked("Corvane", "sues", "Zovek", Linker(news), tickers=["NRV"])
     assert (event.actor_entity, event.object_entity) == (None, None)
+
+
+PIECES = [
+    "Norvale",
+    "gap",
+    "The",
+    "Inc.",
+    "'s",
+    "&",
+    "+",
+    "$",
+    "NYSE:",
+    "(",
+    ")",
+    "A",
+    "U.S.",
+    " ",
+    " ",
+    " - ",
+    "\u0301",
+    "ß",
+    "5",
+]
+TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=7).map("".join)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(TEXTS, min_size=6, max_size=6), st.sampled_from(["", "company", "person", "country"]), st.booleans())
+def test_any_names_and_words_give_a_known_entity_or_none(texts, type, listed):
+    label, alias, ticker, *words = texts
+    linker = Linker(Graph.of([Entity("only", label, [alias], type, [ticker] * listed)]))
+    for event in (linked(*words, linker), linked(label, words[1], alias, linker, tickers=[ticker])):
+        assert {event.actor_entity, event.object_entity} <= {"only", None}
 
 
 def test_the_default_graph_knows_companies_and_countries():
