@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kgevent.text import lexicon, wordlists
 from kgevent.text.lexicon import FUNCTION_WORDS
+from kgevent.text.words import look_up
 
 CONTROL = wordlists.labels("verbs", "control")
 INTRANSITIVE = wordlists.words("verbs", "intransitive")
@@ -15,18 +16,18 @@ SURELY_SAYING = wordlists.words("verbs", "saying")
 SAYING = SURELY_SAYING | wordlists.words("verbs", "sometimes_saying")
 ASKING = wordlists.words("verbs", "asking")
 CAUSING = wordlists.words("verbs", "causing")
+PURPOSES = wordlists.words("headlines", "purposes")
 NEGATIONS = wordlists.words("grammar", "negations")
 _MODALS = wordlists.labels("grammar", "modals")
-_DIRECTIONS = dict.fromkeys(wordlists.words("verbs", "up"), 1) | dict.fromkeys(wordlists.words("verbs", "down"), -1)
-_NOUN_DIRECTIONS = dict.fromkeys(wordlists.words("nouns", "up"), 1) | dict.fromkeys(
-    wordlists.words("nouns", "down"), -1
+_DIRECTIONS, _NOUN_DIRECTIONS = (
+    {word: sign for name, sign in (("up", 1), ("down", -1)) for word in wordlists.words(file, name)}
+    for file in ("verbs", "nouns")
 )
 _PARTICLE_DIRECTIONS = {"up": 1, "higher": 1, "down": -1, "lower": -1}
 _MOVING = wordlists.words("verbs", "moving")
 _IDIOMS = wordlists.words("verbs", "no_direction")
 _SHOWING = wordlists.words("verbs", "showing")
 _WORD = re.compile(r"[^\W_]+(?=n't)|n't|'?[^\W_]+(?:-[^\W_]+)*")
-_CLITICS = {"'s": "is", "'re": "are", "'m": "am", "'ve": "have"}
 
 
 class Action(NamedTuple):
@@ -63,17 +64,10 @@ def direction(predicate: str, object_head: str = "") -> int:
     return _DIRECTIONS.get(verb, 0)
 
 
-def is_participle(word: str) -> bool:
-    """Whether a verb form can be a past participle."""
-    if lexicon.verb_lemma(word) == word:
-        return word.endswith(("t", "d", "run", "come")) or word.endswith("ed")
-    return not word.endswith(("s", "ing"))
-
-
 @lru_cache(lexicon.CACHED_WORDS)
 def read_action(text: str) -> Action:
     """Read an action that stands alone, such as "won't be bought by", with no parser."""
-    words = [_CLITICS.get(word, word) for word in _WORD.findall(text.lower().replace("’", "'"))]
+    words = _WORD.findall(text.lower().replace("’", "'"))
     if not words:
         return Action("", "", False, False, "stated")
     at = _main_verb(words)
@@ -83,9 +77,7 @@ def read_action(text: str) -> Action:
     negated ^= any(word in NEGATIONS for word in after)
     auxiliaries = [lexicon.verb_lemma(word) for word in before if not _is_adverb(word)]
     by_agent = after[-1:] == ["by"]
-    passive = is_participle(form) and (
-        auxiliaries[-1:] in (["be"], ["get"]) or (by_agent and form != verb) or (by_agent and verb in _DIRECTIONS)
-    )
+    passive = look_up(form).participle and (by_agent or auxiliaries[-1:] in (["be"], ["get"]))
     after = [word for word in after if not _is_adverb(word)]
     if passive:
         after = after[:-1] if by_agent else [word for word in after if FUNCTION_WORDS.get(word) == "particle"]
@@ -95,8 +87,7 @@ def read_action(text: str) -> Action:
 
 
 def _is_adverb(word: str) -> bool:
-    kind = FUNCTION_WORDS.get(word)
-    return kind in ("adverb", "negation") or (not kind and word.endswith("ly") and not lexicon.uses(word, "verb"))
+    return look_up(word).kind in ("adverb", "negation")
 
 
 def _main_verb(words: list[str]) -> int:
@@ -106,16 +97,12 @@ def _main_verb(words: list[str]) -> int:
         for at, word in enumerate(words)
         if FUNCTION_WORDS.get(word, "auxiliary") == "auxiliary"
         and not _is_adverb(word)
-        and word not in ("longer", "higher", "due", "able", "unable")
+        and word not in ("higher", "due", "able", "unable")
     ]
     for at, following in zip(verbs, verbs[1:], strict=False):
-        next_lemma = lexicon.verb_lemma(words[following])
-        governs = lexicon.verb_lemma(words[at]) in CONTROL and (
-            "to" in words[at:following] or words[following].endswith("ing")
-        )
-        helps = words[at] in FUNCTION_WORDS or (
-            lexicon.verb_lemma(words[at]) == "get" and next_lemma != words[following]
-        )
+        lemma, next_lemma = lexicon.verb_lemma(words[at]), lexicon.verb_lemma(words[following])
+        governs = lemma in CONTROL and ("to" in words[at:following] or words[following].endswith("ing"))
+        helps = lemma in FUNCTION_WORDS or (lemma == "get" and next_lemma != words[following])
         has_noun = any(FUNCTION_WORDS.get(word) == "determiner" for word in words[at:following] if word != "no")
         if not ((governs or helps) and lexicon.uses(next_lemma, "verb")) or has_noun:
             return at

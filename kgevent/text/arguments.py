@@ -29,7 +29,7 @@ def whole(head: Token, sentence: Sentence) -> Phrase:
 def _trimmed(head: Token, first: int, last: int, sentence: Sentence) -> Phrase:
     while first < head.index and (sentence[first].word.kind in _MARKS or sentence[first].dep == "preconj"):
         first += 1
-    while last > head.index and sentence[last].word.kind in _MARKS:
+    while last > head.index and (sentence[last].word.kind in _MARKS or sentence[last].word.kind == "relative"):
         last -= 1
     kinds = [token.word.kind for token in sentence[first:last]]
     following = sentence[last + 1].word.kind if last + 1 < len(sentence) else ""
@@ -70,19 +70,21 @@ def _end(noun: Token, first: int, cut: list[Token], keep_phrases: bool, keep_con
         inner = child.child("pobj") if child.dep == "prep" else child if child.dep == "conj" else None
         if child.dep == "prep":
             fits = child.right_edge().index - first < LONGEST_SLOT
-            ended |= not (child.word.lower in ("of", "per") or (fits and (keep_phrases or _selects(noun, child))))
+            ended |= not (child.word.lower in ("of", "per") or (fits and (keep_phrases or selects(noun, child))))
         elif child.dep == "conj":
             ended |= not keep_conjuncts or (child.index - first >= LONGEST_SLOT)
         elif child.dep in _ASIDES:
             ended |= not (child.dep == "appos" and child.left_edge().index == last + 1)
         if ended:
-            cut += [child] * (child.dep != "conj" or keep_conjuncts)
+            if child.dep != "conj" or keep_conjuncts:
+                cut.append(child)
         else:
             last = _end(inner, first, cut, keep_phrases, True) if inner else child.right_edge().index
     return last
 
 
-def _selects(noun: Token, preposition: Token) -> bool:
+def selects(noun: Token, preposition: Token) -> bool:
+    """As in "stake in" and "assets worth"."""
     lower = preposition.word.lower
     return lower == "worth" or f"{lexicon.noun_lemma(noun.word.lower)} {lower}" in _SELECTED
 

@@ -3,14 +3,14 @@
 from kgevent.text import wordlists
 from kgevent.text.lexicon import uses
 from kgevent.text.tree import Sentence, Token
-from kgevent.text.words import look_up
+from kgevent.text.words import Word
 
 LEGAL_FORMS = frozenset(form + stop for form in wordlists.words("nouns", "legal_forms") for stop in ("", "."))
 _NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
 _COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
 _UNITS = wordlists.words("nouns", "units", "scales")
 _OPEN_CLASSES = ("content", "adjective", "adverb")
-_COUNTRY = look_up("U.S.")
+_COUNTRY = Word("u.s.", "content", common=False)
 
 
 def repair_case(sentence: Sentence) -> float:
@@ -47,11 +47,11 @@ def repair_case(sentence: Sentence) -> float:
 
 def _read_capital(token: Token) -> None:
     """Among lower-case words a capital marks a name, and "IT" or "WHO" is no function word."""
+    is_initials = token.repaired.isupper() and token.repaired.isalpha() and 1 < len(token.repaired) < 4
     if token.word.kind in _OPEN_CLASSES:
         token.is_name = True
-    elif token.repaired.isupper() and token.repaired.isalpha() and 1 < len(token.repaired) < 4:
-        if token.word.kind in ("pronoun", "relative", "auxiliary", "modal", "determiner"):
-            token.word, token.is_name = look_up(".".join(token.repaired)), True
+    elif is_initials and token.word.kind in ("pronoun", "relative", "auxiliary", "modal", "determiner"):
+        token.word, token.is_name = Word(token.word.lower, "content", common=False), True
 
 
 def _opens_as_name(token: Token, sentence: Sentence) -> bool:
@@ -72,6 +72,4 @@ def _is_name(token: Token, following: Token | None) -> bool:
         return False
     if following and following.word.lower in _NAME_ENDINGS and not word.verb:
         return True
-    return uses(word.lower, "name") > uses(word.lower, "noun") + uses(word.lower, "verb") + uses(
-        word.lower, "adjective"
-    )
+    return uses(word.lower, "name") > sum(uses(word.lower, part) for part in ("noun", "verb", "adjective"))

@@ -1,6 +1,6 @@
 """Turn the facts of a text's trees into event records."""
 
-from itertools import islice, product
+from itertools import chain, islice, product
 
 from kgevent.records import Event, Span
 from kgevent.text.actions import direction
@@ -11,7 +11,8 @@ from kgevent.text.references import References
 from kgevent.text.stories import story
 from kgevent.text.tree import Sentence, Token
 
-MOST_EVENTS_PER_FACT = 12
+MOST_PAIRS = 12  # of actor and object, for one verb
+_ABSENT: list[Phrase | None] = [None]
 
 
 def events_of(text: str, sentences: list[Sentence], hypernym_depth: int) -> list[Event]:
@@ -35,9 +36,7 @@ class _EventWriter:
             facts = find_facts(sentence)
             references.resolve(facts)
             for fact in facts:
-                for actor, object in islice(
-                    product(fact.actors or [None], fact.objects or [None]), MOST_EVENTS_PER_FACT
-                ):
+                for actor, object in islice(product(fact.actors or _ABSENT, fact.objects or _ABSENT), MOST_PAIRS):
                     event = self._event(fact, actor, object, number)
                     events.setdefault((number, event.story), event)
         return list(events.values())
@@ -68,7 +67,7 @@ class _EventWriter:
             object_span=_span(object),
         )
         details = [token for modifier in fact.modifiers for token in self._tokens(modifier)]
-        context = [token for sentence in self._sentences[max(0, number - 1) : number + 1] for token in sentence]
+        context = chain.from_iterable(self._sentences[max(0, number - 1) : number + 1])
         event.story = story(event, actor_tokens, object_tokens, details, context)
         return event
 

@@ -1,9 +1,7 @@
 """Documents in, events out."""
 
-import gc
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache, partial
 from operator import attrgetter
 
@@ -11,6 +9,7 @@ from kgevent import resources
 from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
 from kgevent.text import lexicon
+from kgevent.text.collector import collector_paused
 from kgevent.text.events import events_of
 from kgevent.text.parsing import parse
 from kgevent.text.tokens import sentences
@@ -18,7 +17,7 @@ from kgevent.text.tree import Parser
 from kgevent.text.triples import located_event
 from kgevent.text.universal import read_conllu
 
-RULES_VERSION = 4  # raise it when the same text would give other events
+RULES_VERSION = 5  # raise it when the same text would give other events
 CACHED_TEXTS = 20_000
 LONGEST_CACHED_TEXT = 500
 BATCH_CHARACTERS = 30_000
@@ -53,7 +52,7 @@ class Extractor:
 
     def extract(self, documents: Sequence[Document], fields: Sequence[str] | None = None) -> list[list[Event]]:
         """Each document's events. With no `fields`, those of the first field that has text."""
-        with _collector_paused():
+        with collector_paused():
             return self._extract(documents, fields)
 
     def _extract(self, documents: Sequence[Document], fields: Sequence[str] | None) -> list[list[Event]]:
@@ -99,18 +98,6 @@ class Extractor:
         while len(self._recent) > CACHED_TEXTS:
             self._recent.popitem(last=False)
         return found
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Tokens come and go by the million, and would have the collector walk all of spaCy and torch over and over."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

@@ -3,12 +3,10 @@
 from typing import NamedTuple
 
 from kgevent.text import wordlists
-from kgevent.text.actions import ASKING, CAUSING, CONTROL, NEGATIONS, SAYING
+from kgevent.text.actions import ASKING, CAUSING, CONTROL, NEGATIONS, PURPOSES, SAYING
 from kgevent.text.tree import Sentence, Token
 
-_PURPOSES = wordlists.words("headlines", "purposes")
 _DOUBTING = wordlists.words("verbs", "doubting")
-_CONTRACTIONS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 _LEADS = ("aux", "auxpass", "neg")
 _HEDGES = ("likely", "unlikely", "possibly", "probably", "perhaps")
@@ -28,7 +26,7 @@ def lemma(verb: Token) -> str:
     word = verb.word
     if verb.tag == "VB" and word.lower in ("found", "lay", "wound"):
         return word.lower
-    return _CONTRACTIONS.get(word.lower) or word.verb or word.lower
+    return word.verb or word.lower
 
 
 def is_passive(verb: Token) -> bool:
@@ -125,7 +123,7 @@ def subject_of(verb: Token) -> Token | None:
     if verb.dep in ("acl", "relcl"):
         if verb.tag != "VB":
             return head
-        is_plan = head.word.lower in _PURPOSES and head.dep == "dobj"
+        is_plan = head.word.lower in PURPOSES and head.dep == "dobj"
         return subject_of(head.head) if is_plan and head.head else None
     if verb.dep == "xcomp" and (lemma(head) in ASKING or lemma(head) in CAUSING):
         return head.child("dobj", "dative") or subject_of(head)

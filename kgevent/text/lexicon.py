@@ -13,13 +13,14 @@ import orjson
 from kgevent import resources
 from kgevent.text import wordlists
 
-VERSION = 2  # raise it when lexicon_build.py, or what it reads of data/senses.toml, changes
+VERSION = 3  # raise it when lexicon_build.py, or what it reads of data/senses.toml, changes
 CACHED_WORDS = 1 << 16
 
 FUNCTION_WORDS = wordlists.labels("grammar", "function_words")
 _NEW_VERBS = wordlists.words("verbs", "missing_from_wordnet")
 _NEW_NOUNS = wordlists.words("nouns", "missing_from_wordnet")
 _OWN_PLURALS = wordlists.words("nouns", "own_lemma")
+_CONTRACTIONS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}
 _COINING = re.compile(r"(?:re|co|de|pre|out|over|under)-(?!.*-)|(?:re|out|over|under)(?=[a-z]{4,12}$)")
 _NOUN_ENDINGS = (("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"))
 _VERB_ENDINGS = (("s", ""), ("ies", "y"), ("es", ""), ("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
@@ -61,6 +62,8 @@ def noun_lemma(word: str) -> str:
 @lru_cache(CACHED_WORDS)
 def verb_lemma(word: str) -> str:
     """The base form of a verb. An unknown word comes back as it is."""
+    if word in _CONTRACTIONS:
+        return _CONTRACTIONS[word]
     if stems := _table("words")["irregular verb"].get(word):
         return max((word, *stems), key=lambda stem: uses(stem, "verb"))
     if uses(word, "verb"):
@@ -109,6 +112,16 @@ def adjective_lemma(word: str) -> str:
 def verb_phrases() -> frozenset[str]:
     """WordNet's verbs of several words, such as "step down"."""
     return frozenset(_table("words")["verb phrases"])
+
+
+def is_compound(first: str, second: str) -> bool:
+    """Whether two lemmas, one of which can be a verb, are known as one noun: "hedge fund"."""
+    return f"{first} {second}" in _compounds()
+
+
+@cache
+def _compounds() -> frozenset[str]:
+    return frozenset(_table("words")["compounds"]) | wordlists.words("nouns", "compounds")
 
 
 def verb_synonyms(lemma: str) -> list[str]:

@@ -64,6 +64,8 @@ def _words(wordnet: Any, synsets: list[Any], counts: Counter[str]) -> dict[str, 
         with wordnet.open(f"{part}.exc") as lines:
             tables[f"irregular {part}"] = {form: lemmas for form, *lemmas in map(str.split, lines)}
     tables["verb phrases"] = [_plain(name) for name in wordnet.all_lemma_names("v") if "_" in name]
+    pairs = (name.split("_") for name in wordnet.all_lemma_names("n") if name.count("_") == 1)
+    tables["compounds"] = [" ".join(pair) for pair in pairs if any(word in tables["verb"] for word in pair)]
     return tables
 
 

@@ -53,7 +53,7 @@ def _nodes(model: Any, name: str) -> list[Any]:
 
 class SpacyParser:
     def __init__(self) -> None:
-        nlp = spacy.load(resources.spacy_model(), exclude=["senter", "attribute_ruler", "lemmatizer", "ner"])
+        nlp: Any = spacy.load(resources.spacy_model(), exclude=["senter", "attribute_ruler", "lemmatizer", "ner"])
         encoder, tagger = nlp.get_pipe("tok2vec").model, nlp.get_pipe("tagger")
         self._tables = [(node.get_param("E"), node.attrs["seed"]) for node in _nodes(encoder, "hashembed")]
         self._mix, *self._layers = map(_Layer, _nodes(encoder, "maxout"), _nodes(encoder, "layernorm"))
@@ -85,7 +85,7 @@ class SpacyParser:
     def _doc(self, tensor: Floats) -> Doc:
         """The parser reads only the tensor, so the words are placeholders. The sentence may not be split further."""
         length = len(tensor)
-        doc = Doc(self._vocab, ["x"] * length)
+        doc: Any = Doc(self._vocab, ["x"] * length)
         doc.from_array("SENT_START", np.array([1] + [-1] * (length - 1)).astype(np.uint64))
         doc.tensor = tensor
         return doc

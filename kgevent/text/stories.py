@@ -29,7 +29,7 @@ def _essences(tokens: Iterable[Token]) -> str:
     return " ".join(filter(None, (_essence(token.word.lower) for token in tokens)))
 
 
-def story(event: Event, actor: list[Token], object: list[Token], details: list[Token], context: list[Token]) -> str:
+def story(event: Event, actor: list[Token], object: list[Token], details: list[Token], context: Iterable[Token]) -> str:
     """The fewer names the roles hold, the more of the text it takes to tell one fact from another.
 
     Two names fix a fact ("Norvale buys Brightwell"). With one, the clause's `details` count ("in Ohio"). With none

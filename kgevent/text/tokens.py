@@ -16,6 +16,7 @@ _TOKEN = re.compile(
     rf"""
       [A-Za-z]{{1,40}}(?=\ |\Z)                               # most words, quickly
     | (?P<boundary>(?:https?:|www\.|pic\.twitter\.com)\S*|\n\ *\n|(?<!\S)[*•])
+    | \b[ABC]{{1,3}}[-+](?=['"])                              # a credit rating
     | (?:[A-Za-z]\.){{2,6}}(?:-\w+|(?!\w))                    # U.S.
     | (?:\b[A-Za-z]{{1,3}})?[$£€¥₹](?=\ ?\.?\d)               # US$
     | [A-Za-z]{{2,6}}(?=[nN]'[tT]\b) | [nN]'[tT]\b            # wo, n't
@@ -64,7 +65,8 @@ def _add_mark(match: re.Match[str], found: list[Sentence]) -> bool:
     if mark == "'" and touches and _is_possessive(sentence):
         token.word = _BARE_POSSESSIVE
     if not sentence and mark in _CLOSERS and len(found) > 1 and found[-2] and found[-2][-1].end == start:
-        found[-2] += [token] * (len(found[-2]) < MAX_SENTENCE_TOKENS)
+        if len(found[-2]) < MAX_SENTENCE_TOKENS:  # the mark closes the sentence that has just ended
+            found[-2].append(token)
         return False
     sentence.append(token)
     return mark in (".", "!", "?") and bool(_OPENS_SENTENCE.match(text, end, end + 20))

@@ -33,9 +33,9 @@ class Word:
 
 @lru_cache(lexicon.CACHED_WORDS)
 def look_up(text: str) -> Word:
-    lower = text.lower().replace("’", "'")
+    lower = text.lower()
     if lower in _MARKS:
-        return Word(lower, _MARKS[lower])
+        return Word(lower, _MARKS[lower], verb="be" if lower == "'s" else "")
     if lower in _NUMBER_WORDS or lower[-1] in "$£€¥₹%" or lower.lstrip("+-.")[:1].isdigit():
         return Word(lower, "adjective" if "-" in lower[1:] and lower[-1].isalpha() else "number")
     if not any(map(str.isalnum, lower)) and lower not in lexicon.FUNCTION_WORDS:
@@ -45,7 +45,7 @@ def look_up(text: str) -> Word:
     noun = lexicon.noun_lemma(lower.rpartition("-")[2])
     plural = lower in _PLURALS or not lower.endswith(noun) or lower.endswith("men")
     kind = lexicon.FUNCTION_WORDS.get(lower) or _content_kind(lower)
-    common = all(map(lexicon.is_common_word, lower.split("-")[-1:]))
+    common = lexicon.is_common_word(lower.rpartition("-")[2])
     verb = lexicon.verb_lemma(lower)
     if lower.replace("-", " ") in lexicon.verb_phrases() and lower.rpartition("-")[2] in lexicon.FUNCTION_WORDS:
         return Word(lower, kind, True, plural, lower.partition("-")[0], "base", verb_odds=-3.0)  # "to buy-back"
@@ -69,19 +69,18 @@ def _content_kind(lower: str) -> str:
 
 
 def _verb_odds(lower: str, verb: str, form: str) -> float:
+    """The listed odds, else those of WordNet's counts of the word as a verb and as anything else."""
     if lower in _VERB_ODDS and form != "base":
         return _VERB_ODDS[lower]
     if form in ("ed", "ing"):
         rivals = uses(lower, "noun") + uses(lower, "adjective") / 2
         counted = math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))
-        return min(
-            1.5, max(-3.0 if form == "ing" else -1.0, counted, _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3)) - 1)
-        )
+        listed = _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3.0)) - 1
+        return min(1.5, max(-3.0 if form == "ing" else -1.0, counted, listed))
     if verb in _VERB_ODDS:
         return _VERB_ODDS[verb]
     rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
     if not rivals:
         return 4.0 if uses(verb, "verb") and not uses(lower, "name") else 1.0
-    return max(
-        -3.0 if form == "s" else -4.0, min(2.0, 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7)
-    )
+    counted = 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7
+    return min(2.0, max(-3.0 if form == "s" else -4.0, counted))

@@ -116,76 +116,13 @@ def test_a_repeated_text_is_parsed_once_into_separate_events(monkeypatch):
 
 
 def random_texts(count):
-    words = [
-        "Norvale",
-        "Brightwell",
-        "U.S.",
-        "shares",
-        "plans",
-        "cuts",
-        "rise",
-        "bought",
-        "says",
-        "said",
-        "buying",
-        "to",
-        "to",
-        "and",
-        "or",
-        "not",
-        "n't",
-        "is",
-        "be",
-        "will",
-        "has",
-        "as",
-        "after",
-        "but",
-        "that",
-        "which",
-        "who",
-        "by",
-        "of",
-        "in",
-        "'s",
-        "up",
-        "the",
-        "a",
-        "it",
-        "no",
-        ",",
-        ",",
-        ";",
-        ":",
-        "-",
-        "--",
-        ".",
-        ".",
-        "?",
-        "!",
-        '"',
-        "'",
-        "(",
-        ")",
-        "$",
-        "2",
-        "%",
-        "bln",
-        "&amp;",
-        "<b>",
-        "@a",
-        "#b",
-        "$NRV",
-        "İ",
-        "²",
-        "😀",
-        "UPDATE",
-        "BRIEF-",
-        "http://a.example",
-    ]
+    line = "Norvale Brightwell U.S. shares plans cuts rise bought says said buying to to and or not n't is be will has"
+    line += " as after but that which who by of in 's up the a it no , , ; : - -- . . ? ! \" ' ( ) $ 2 % bln &amp; <b>"
+    line += " @a #b $NRV İ ² 😀 UPDATE BRIEF- http://a.example"
+    words = line.split()
     words += ["\n", "\t", "\u0301", "\ud800", "\x00", "\u200b"]
     rng = random.Random(0)
-    return [rng.choice("   ").join(rng.choices(words, k=rng.randint(0, 18))) for _ in range(count)]
+    return [" ".join(rng.choices(words, k=rng.randint(0, 18))) for _ in range(count)]
 
 
 def test_any_text_gives_spans_into_itself_and_leaves_no_garbage():

@@ -119,6 +119,7 @@ def test_headlines_and_triples_load_no_heavy_library():
     code = """import sys
 from kgevent.records import Document
 from kgevent.text.extractor import Extractor
-assert all(Extractor().extract([Document(title="Norvale cuts jobs"), Document(title="A buy B", triple="A buy B".split())]))
+documents = [Document(title="Norvale cuts jobs"), Document(title="A buy B", triple=["A", "buy", "B"])]
+assert all(Extractor().extract(documents))
 assert not {"spacy", "torch", "nltk"} & set(sys.modules)"""
     subprocess.run([sys.executable, "-c", code], check=True)

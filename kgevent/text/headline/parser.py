@@ -1,11 +1,11 @@
 """Build a headline's dependency tree, in the labels that the statistical parsers use."""
 
-import math
-
 from kgevent.text.actions import SAYING
-from kgevent.text.headline.candidates import Candidate, CandidateFinder
-from kgevent.text.headline.clauses import Clause, choose_clauses
+from kgevent.text.headline.candidates import Candidate, find_candidates
+from kgevent.text.headline.clauses import Clause
+from kgevent.text.headline.evidence import Evidence
 from kgevent.text.headline.phrases import attach_complements, noun_with_phrases
+from kgevent.text.headline.search import choose_clauses, clause_ends
 from kgevent.text.tree import Token
 from kgevent.text.wire import SOURCES
 
@@ -24,7 +24,7 @@ def parse_headline(tokens: list[Token], name_penalty: float, root: Token | None 
     parts = _parts(tokens)
     for mark, part in parts:
         is_source = root and mark != ";" and part is parts[-1][1] and _names_source(part)
-        candidates = [] if is_source else CandidateFinder(part, name_penalty).find()
+        candidates = [] if is_source else find_candidates(Evidence(part, name_penalty))
         if clauses := choose_clauses(part, candidates, bool(root or topic)):
             verb, first = _attach_clauses(part, clauses), clauses[0]
             has_subject = first.subject < first.verb.start
@@ -70,9 +70,8 @@ def _names_source(tokens: list[Token]) -> bool:
 
 def _attach_clauses(tokens: list[Token], clauses: list[Clause]) -> Token:
     """Returns the first verb, on which the others hang."""
-    for clause, end in zip(clauses, [*(clause.start for clause in clauses[1:]), len(tokens)], strict=True):
+    for clause, end in zip(clauses, clause_ends(clauses, tokens), strict=True):
         verb = _attach_auxiliaries(tokens, clause.verb)
-        verb.sureness = 1 / (1 + math.exp(-0.6 * (clause.score + (0.5 if clause.before else 1.5))))
         before, after = tokens[clause.subject : clause.verb.start], tokens[clause.verb.at + 1 : end]
         is_inverted = clause.before and verb.word.verb == "say" and not before and clause is clauses[-1]
         if subject := noun_with_phrases(after if is_inverted else before):  # "..., says Ruiz"

@@ -1,15 +1,14 @@
 """The inside of a headline's clause: noun phrases, prepositional phrases and particles."""
 
 from kgevent.text import lexicon, wordlists
-from kgevent.text.actions import INTRANSITIVE
+from kgevent.text.actions import INTRANSITIVE, direction
+from kgevent.text.arguments import selects
+from kgevent.text.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF
 from kgevent.text.tree import Token
 
 _APPROXIMATIONS = wordlists.words("headlines", "approximations")
-_ATTRIBUTIVE = wordlists.words("headlines", "attributive")
-_SELECTED = wordlists.words("nouns", "selected")
-_TIMES = wordlists.words("nouns", "weekdays", "times")
-_DAYS = wordlists.words("nouns", "weekdays") | {"today", "tomorrow", "yesterday"}
-_TAKE_OF = wordlists.words("verbs", "object_then_of")
+_TIMES = wordlists.words("nouns", "weekdays", "days", "times")
+_DAYS = wordlists.words("nouns", "weekdays", "days")
 _OPENS_PHRASE = ("preposition", "to", "subordinator", "relative", "question", "particle")
 _WAYS = ("higher", "lower")
 _TAGS = {"number": "CD", "determiner": "DT", "pronoun": "PRP", "adjective": "JJ", "possessive": "POS"}
@@ -22,14 +21,22 @@ def attach_complements(tokens: list[Token], verb: Token) -> None:
         tokens[at].attach(verb, dep)
         at += 1
     noun = None
-    for chunk, opens in _chunks(tokens[at:]):
-        if opens:
+    for number, (chunk, opens) in enumerate(_chunks(tokens[at:])):
+        if number < 2 and _is_late_particle(chunk, opens, verb):
+            chunk.pop().attach(verb, "prt")
+        if opens and chunk:
             noun = _attach_phrase(chunk, noun, verb)
-        elif chunk[-1].word.kind == "negation":  # "or not"
-            continue
-        elif noun := _noun_phrase(chunk):
+        elif chunk and chunk[-1].word.kind != "negation" and (noun := _noun_phrase(chunk)):  # not "or not"
             is_time = len(chunk) < 3 and noun.word.lower in _TIMES and verb.word.verb in INTRANSITIVE
             noun.attach(verb, "npadvmod" if is_time else "attr" if verb.word.verb == "be" else "dobj")
+
+
+def _is_late_particle(chunk: list[Token], opens: bool, verb: Token) -> bool:
+    """As in "ends 20 points [higher]" and "pushes oil [down]"."""
+    last = chunk[-1].word
+    if opens:
+        return len(chunk) == 1 and last.kind == "particle"
+    return last.lower in _WAYS and bool(direction(f"{verb.word.verb} {last.lower}"))
 
 
 def _verb_satellite(tokens: list[Token], at: int, verb: Token) -> str | None:
@@ -75,6 +82,7 @@ def _chunks(tokens: list[Token]) -> list[tuple[list[Token], bool]]:
             if at >= protected and len(chunk) == opens:
                 protected = at + _approximates(tokens, at)
             joins = opens and len(chunk) == 1  # "out of", "ahead of"
+            joins &= not (chunk[:1] and chunk[0].word.lower in ("up", "down") and len(chunks) == 2)
             if at >= protected and not joins and not (at and tokens[at - 1].word.lower in ("more", "less")):
                 chunks.append(([], True))
         elif (len(chunk) > opens and _trails_noun(tokens, at)) or (not at and _opens_participle(tokens)):
@@ -86,13 +94,9 @@ def _chunks(tokens: list[Token]) -> list[tuple[list[Token], bool]]:
 
 
 def _trails_noun(tokens: list[Token], at: int) -> bool:
-    """ "plant [closed by]", "firms [selling the]", "assets [worth $2 bln]", "costs [due to]"."""
+    """As in "plant [closed by]", "firms [selling the]", "assets [worth $2 bln]", "costs [due to]"."""
     word = tokens[at].word
-    if (
-        word.lower in _DAYS
-        and not tokens[at - 1].word.kind == "adjective"
-        and tokens[at - 1].word.lower not in ("next", "last")
-    ):
+    if word.lower in _DAYS and tokens[at - 1].word.lower not in ("next", "last"):
         return at + 1 == len(tokens) or tokens[at + 1].word.kind != "content"
     if at + 1 == len(tokens) or tokens[at].is_name or tokens[at - 1].word.kind not in ("content", "comma"):
         return False
@@ -100,7 +104,7 @@ def _trails_noun(tokens: list[Token], at: int) -> bool:
     if word.lower in ("worth", "due", "next", "last", "this"):
         return word.lower == "worth" or following == "to" or tokens[at + 1].word.lower in _TIMES
     if word.form == "ed":
-        return following in ("preposition", "to", "particle") or (word.lower not in _ATTRIBUTIVE and word.verb_odds > 1)
+        return following in ("preposition", "to", "particle") or (word.lower not in ATTRIBUTIVE and word.verb_odds > 1)
     takes_object = following == "determiner" or tokens[at - 1].word.plural or tokens[at - 1].word.kind == "comma"
     return word.form == "ing" and word.verb_odds > 0 and takes_object
 
@@ -115,9 +119,9 @@ def _attach_phrase(chunk: list[Token], noun: Token | None, outer: Token) -> Toke
     opener = chunk[0]
     lower = opener.word.lower
     opener.tag = "IN"
-    if noun and lower == "of" and noun.head is outer and outer.word.verb in _TAKE_OF:
+    if noun and lower == "of" and noun.head is outer and outer.word.verb in OBJECT_THEN_OF:
         opener.attach(outer, "prep")
-    elif noun and (lower in ("of", "per", "worth") or f"{lexicon.noun_lemma(noun.word.lower)} {lower}" in _SELECTED):
+    elif noun and (lower in ("of", "per") or selects(noun, opener)):
         opener.attach(noun, "prep")
     elif opener.word.kind in ("preposition", "to"):
         opener.attach(outer, "agent" if lower == "by" and outer.tag == "VBN" else "prep")
@@ -133,9 +137,7 @@ def _noun_phrase(tokens: list[Token]) -> Token | None:
     first = previous = None
     start = 0
     for end in range(len(tokens) + 1):
-        if end < len(tokens) and not (
-            tokens[end].word.kind == "comma" or tokens[end].word.lower in ("and", "or", "nor")
-        ):
+        if end < len(tokens) and tokens[end].word.lower not in (",", "and", "or", "nor"):
             continue
         if start < end:
             head = _simple_noun(tokens[start:end])
