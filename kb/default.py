@@ -10,11 +10,13 @@ from kgevent import resources
 from kgevent.kb import vocabulary
 from kgevent.kb.builder import GraphBuilder
 from kgevent.kb.graph import Entity, Graph
-from kgevent.kb.names import core_key, data_rows
+from kgevent.kb.names import everyday_names
 
-_VERSION = 3
+_VERSION = 6
 _GROUPS = "14"  # the number of WordNet's file noun.group
 _US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
+_FORMER_TICKERS = {"TICKER:META": ["FB"], "TICKER:ELV": ["ANTM"], "TICKER:BKNG": ["PCLN"]}  # older records list these
+_INDEX_NAMES = {"CAC_40": "CAC 40", "DOW JONES": "Dow Jones Industrial Average"}
 _US_LISTING = re.compile(r"\b(?:NYSE|Nasdaq)(?: American)? ?: ([A-Z]{1,5}(?:\.[A-Z])?)\b")
 # WordNet roots and the types under them. The first that fits wins, and things under none are left out.
 _ROOTS = {"imaginary_being.n.01": "", "spiritual_being.n.01": "", "country.n.02": "country", "state.n.04": "country",
@@ -103,24 +105,19 @@ def _add_companies(builder: GraphBuilder, places: dict[str, str]) -> None:
     listed = [(index, company) for index, content in INDICES.items() for company in content["companies"]]
     # The lists come from Wikipedia's boxes, where several industries often run together. Real ones recur.
     uses = Counter(name.lower() for _, company in listed for name in company.get("industries", ()))
-    everyday = {ticker: (names.split("|"), former) for ticker, names, *former in data_rows("everyday_names.tsv")}
     ids: dict[str, str] = {}
     for index, company in sorted(listed, key=lambda entry: entry[0] not in _US_INDEXES):
         tickers, name = _tickers(company, index in _US_INDEXES), re.sub(r" \(.*\)", "", company["name"])
-        key = company.get("metadata", {}).get("wikipedia_url") or core_key(name)
-        id = (
-            ids.get(tickers[0] if tickers else key)
-            or ids.get(key)
-            or (f"TICKER:{tickers[0]}" if tickers else f"COMPANY:{core_key(name)}")
-        )
-        ids.update(dict.fromkeys([key, *tickers], id))
-        aliases, former = next((everyday[ticker] for ticker in tickers if ticker in everyday), ([], []))
-        builder.entity(Entity(id, name, aliases, "company", tickers + former))
-        builder.fact(
-            id,
-            vocabulary.PART_OF,
-            builder.named("index", index.replace("_", " ").replace("DOW JONES", "Dow Jones Industrial Average")),
-        )
+        if index not in _US_INDEXES:  # the Belgian UCB is not the American bank with that ticker
+            holders = {ticker: builder.described(f"TICKER:{ticker}") for ticker in tickers if "." not in ticker}
+            tickers = [t for t in tickers if not (holder := holders.get(t)) or holder.label[:3] == name[:3]]
+        keys = [*tickers, name]  # an index of another country lists the same company again
+        id = next((ids[key] for key in keys if key in ids), f"TICKER:{tickers[0]}" if tickers else f"COMPANY:{name}")
+        ids.update(dict.fromkeys(keys, id))
+        aliases = [alias for ticker in tickers for alias in everyday_names(ticker, name)]
+        tickers += _FORMER_TICKERS.get(id, [])
+        builder.entity(Entity(id, name, aliases, "company", tickers))
+        builder.fact(id, vocabulary.PART_OF, builder.named("index", _INDEX_NAMES.get(index, index)))
         for industry in company.get("industries", ()):
             if uses[industry.lower()] >= 3:
                 builder.fact(id, vocabulary.INDUSTRY, builder.named("industry", industry))
@@ -134,6 +131,8 @@ def _add_companies(builder: GraphBuilder, places: dict[str, str]) -> None:
 def _tickers(company: dict[str, Any], is_american: bool) -> list[str]:
     """American listings first. Another exchange's symbol counts only with its suffix, since bare ones collide."""
     symbol = company.get("symbol") or ""
-    american = [symbol] * is_american + _US_LISTING.findall(company.get("metadata", {}).get("traded_as") or "")
+    american = _US_LISTING.findall(company.get("metadata", {}).get("traded_as") or "")
+    if is_american:  # some entries carry the details of a parent or a namesake
+        american = [symbol, *american] if symbol in american else [symbol]
     foreign = [symbol] if not is_american and symbol.count(".") == 1 else []
     return list(dict.fromkeys([*(ticker.replace(".", "-") for ticker in american if ticker), *foreign]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kgevent.kb.mentions import CAPITAL_WORD, OTHER_NAME, Mention
 from kgevent.kb.name_index import ALIAS, CODE, NAME
-from kgevent.kb.names import FREQUENT, UNCOMMON, ticker_key, word_list
+from kgevent.kb.names import FREQUENT, RARE, UNCOMMON, ticker_key, word_list
 
 LISTED_BY_RECORD = 3.5
 UNLISTED_BY_RECORD = -0.5
@@ -17,6 +17,7 @@ CUE = 1.5
 LONGER_NAME = -2.5
 
 _ABBREVIATIONS, _MARKETS = word_list("abbreviation"), word_list("market")
+_NO_NAMES = _ABBREVIATIONS | word_list("business")
 _NOT_LETTERS = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
@@ -26,6 +27,7 @@ class Setting(NamedTuple):
     style: str  # sentence, title, upper or lower
     opens: bool  # the slot starts a sentence, where any word has a capital
     fits_company: bool
+    transitive: bool  # the slot is an actor, and there is an object
 
 
 class Context:
@@ -79,13 +81,14 @@ def scores(mention: Mention, whole: bool, setting: Setting, context: Context) ->
                 continue
             score = 0.5 if mention.case in ("lower", "sentence") else 0.0
         elif code:
-            if score <= CODE and not (whole or mention.marked):
-                score -= 0.5  # "USB connections"
+            known_otherwise = mention.familiar and not mention.commonness
+            if score <= CODE and (known_otherwise or not (whole or mention.marked)):
+                score -= 0.5  # "USB connections", "CIA director"
             score += _as_code(mention, as_name, setting) - 2.0 * (obscure and mention.case != "upper")
         else:
             shared = mention.familiar if ticker_keys else mention.commonness
             if one_word and score < NAME + ALIAS and (shared or mention.before >= CAPITAL_WORD):
-                score -= 1.0  # "Hudson" and "Tony Hayward" are seldom short for a company
+                score -= 1.1  # "Hudson" and "Tony Hayward" are seldom short for a company
             if obscure and mention.commonness and mention.follows_name:
                 score += LONGER_NAME
             score += as_name
@@ -107,7 +110,7 @@ def _as_name(mention: Mention, whole: bool, setting: Setting) -> float:
     if mention.case == "symbol":
         return 0.0
     score = surroundings(mention, setting) + (2.0 if mention.legal else 0.0)
-    if mention.key in _ABBREVIATIONS or mention.key.isdigit():
+    if mention.key in _NO_NAMES or mention.key.isdigit():
         return score - 4.0
     if mention.commonness == UNCOMMON:
         return score - 0.5 * (mention.case == "lower" and setting.style != "lower")
@@ -120,7 +123,7 @@ def _as_name(mention: Mention, whole: bool, setting: Setting) -> float:
     score -= 2.75 if mention.commonness == FREQUENT else 1.25
     if mention.before and not mention.legal:
         return score - 3.0 * (mention.commonness == FREQUENT) - 1.0
-    if mention.marked or (whole and setting.fits_company):
+    if mention.marked or (whole and (setting.fits_company or (setting.transitive and mention.commonness == RARE))):
         return score + CUE
     return score if mention.head else score - 1.0
 
@@ -138,13 +141,12 @@ def surroundings(mention: Mention, setting: Setting) -> float:
     """Capitals beside a name may make it part of another: "Tom Oracle", "Oracle Mining"."""
     least = CAPITAL_WORD if setting.style == "sentence" else OTHER_NAME
     score = 0.0
-    after_opening = (
-        setting.opens and mention.first == 1 and (mention.words > 1 or not mention.familiar)
-    )  # "Ailing Norvale"
-    if mention.before >= (OTHER_NAME if after_opening else least):
+    is_second = setting.opens and mention.first == 1  # the capital in "Ailing Norvale" shows nothing
+    stands_alone = mention.words > 1 or mention.marked or not mention.familiar
+    if mention.before >= (OTHER_NAME if is_second and stands_alone else least):
         score += (LONGER_NAME - 2.0 * mention.legal) if mention.familiar else -1.25
     if mention.renamed:
         score += LONGER_NAME
     elif mention.after >= least and not mention.legal:
-        score -= 0.5 if mention.words > 1 else 2.0 if mention.familiar and mention.after == OTHER_NAME else 1.0
+        score -= 0.5 if mention.words > 1 else 2.0 if mention.familiar and mention.after == OTHER_NAME else 1.1
     return score

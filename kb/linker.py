@@ -87,11 +87,13 @@ class Linker:
         actor = object = _NO_LINK
         if actor_phrase.mentions:
             fits = object_phrase.business or (event.predicate in self._agents and not passive)
-            setting = Setting(style, evidence.opens_sentence(text, event.actor_span, not passive), fits)
+            setting = Setting(
+                style, evidence.opens_sentence(text, event.actor_span, not passive), fits, bool(event.object)
+            )
             actor = self._link_slot(event.actor, actor_phrase, setting, context)
         if object_phrase.mentions:
             opens = evidence.opens_sentence(text, event.object_span, passive or not event.actor)
-            setting = Setting(style, opens, event.predicate in self._patients)
+            setting = Setting(style, opens, event.predicate in self._patients, False)
             object = self._link_slot(event.object, object_phrase, setting, context)
         event.actor_entity, event.actor_ticker = actor.entity, actor.ticker
         event.object_entity, event.object_ticker = object.entity, object.ticker

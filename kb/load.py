@@ -16,7 +16,7 @@ from kgevent.readers.sources import files_in, open_bytes, suffix
 from kgevent.records import digest
 
 DEFAULT = "default"  # as a source: the built-in graph
-LOADER_VERSION = 1  # raise it when the same files would give another graph
+LOADER_VERSION = 2  # raise it when the same files would give another graph
 
 _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3")
 _JSON = (".json", ".jsonld", ".jsonl", ".ndjson")

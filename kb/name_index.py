@@ -5,7 +5,7 @@ import re
 import string
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
@@ -31,7 +31,7 @@ _PROMINENT = 20  # facts
 _LONG_NAME = 6  # letters; a shorter key turns up inside other words
 _NUMBERED = re.compile(r"\b(?:[JS]r|[IV]+)\.?$")
 _NATIONAL = re.compile(r"^(?:United States|U\.?S\.?) (?:Department of (?:the )?)?(.+)|^(.+) of the United States$")
-_PLACE_CLASS = re.compile(r"(?:^|_)(city|town|capital|state|province|country|port|island|region|area|continent)\.n")
+_PLACE_CLASS = re.compile(r"(?:\b|_)(city|town|capital|state|province|country|port|island|region|area|continent)\.n")
 
 Form = tuple[str, float, bool]  # key, strength, code
 
@@ -101,14 +101,10 @@ class NameIndex:
         forms = list({form[0]: form for form in sorted(self.names[key], key=lambda form: form[1])}.values())
         exact = [form for form in forms if form[1] >= NAME + ALIAS]
         kinds = {self.entities[row].type for row, _, _ in exact}
-        kinds.update(
-            match[1]
-            for name in lexicon.named_instances().get(key.title(), ())[:2]
-            if (match := _PLACE_CLASS.search(name))
-        )
+        kinds.add(_places().get(key, ""))
         if "country" in kinds:  # "China" is not short for China Mobile
             forms = exact
-        elif kinds - {"company", "organization", "person", "product", "other", "index", ""} or key in self._trade:
+        elif "place" in kinds or key in self._trade:
             forms = [form if form in exact else (form[0], HINT, form[2]) for form in forms]
         elif len(key) > 3 and not commonness(key) and not lexicon.uses(key, "name"):
             enough = (OPENING, SURNAME) if len(forms) == 1 else (OPENING,)
@@ -116,21 +112,23 @@ class NameIndex:
         return sorted((self.candidate(*form) for form in forms), key=lambda one: -one.strength)
 
     def are_one_company(self, first: int, second: int) -> bool:
-        """Share classes, former names and duplicates: they have a whole name in common."""
+        """Duplicates, share classes (like names and like tickers), and former names (one is the other's alias)."""
         one, other = self.entities[first], self.entities[second]
         if not one.type == other.type == "company":
             return False
-        if not (one.tickers and other.tickers):
-            return core_key(one.label) == core_key(other.label)
-        ours, theirs = (
-            {tuple(plain_words(name)) for name in (entity.label, *entity.aliases)} for entity in (one, other)
+        if core_key(one.label) == core_key(other.label):
+            shorter, longer = sorted((entity.tickers[0] if entity.tickers else "" for entity in (one, other)), key=len)
+            if longer.startswith(shorter[:3]):
+                return True
+        return any(
+            _whole_names(a.aliases) & _whole_names([b.label, *b.aliases]) for a, b in ((one, other), (other, one))
         )
-        return any(len(words) > 1 for words in ours & theirs) or plain_words(one.label) == plain_words(other.label)
 
     def _prominence(self, row: int) -> float:
         """Chooses among namesakes. It never turns an abstention into a link."""
         entity = self.entities[row]
-        kind = 1.0 if entity.tickers else _KIND_PRIOR.get(entity.type, 0.0)
+        # Of a company's listings, the common stock has the shortest ticker.
+        kind = 1.0 - 0.01 * len(entity.tickers[0]) if entity.tickers else _KIND_PRIOR.get(entity.type, 0.0)
         return kind + 0.25 * math.log1p(self._degrees[row] + len(entity.aliases))
 
     def _long_names(self, row: int) -> tuple[str, ...]:
@@ -197,7 +195,7 @@ class NameIndex:
         for length, word in enumerate(core[:-1], 1):
             key += word
             if (word not in self._function or word == "s") and core[length] != "s":
-                if len(key) <= 2 or (length < bare and length == 1):
+                if (len(key) <= 2 and key.upper() not in entity.tickers) or (length < bare and length == 1):
                     yield key, OPENING, len(key) <= 3
                 else:
                     yield key, lesser + (SHORT if length >= short else TRADE if length >= bare else PART), len(key) <= 3
@@ -217,3 +215,17 @@ class NameIndex:
         return any(
             len(words) > 1 and (words[0] == code or self._initials(words).startswith(code)) for _, words in names
         )
+
+
+def _whole_names(names: Sequence[str]) -> set[tuple[str, ...]]:
+    return {tuple(words) for words in map(plain_words, names) if len(words) > 1}
+
+
+@cache
+def _places() -> dict[str, str]:
+    """Key -> "country" or "place", for the places that WordNet knows and a company list does not."""
+    return {
+        name.lower().replace(" ", ""): "country" if match[1] == "country" else "place"
+        for name, classes in lexicon.named_instances().items()
+        if (match := _PLACE_CLASS.search(" ".join(classes[:2])))
+    }

@@ -1,5 +1,6 @@
 """Names as keys that ignore case, accents, spacing and punctuation, and the short forms of a company's name."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -78,6 +79,7 @@ def without_endings(words: Sequence[str], endings: frozenset[str]) -> Sequence[s
 
 def plain_words(name: str) -> list[str]:
     """The words of a name, less a leading article, an aside in brackets and a share class."""
+    name = html.unescape(name) if ";" in name else name  # scraped lists hold "Macy&#39;s"
     words = words_of(_ASIDE.sub("", name) if "(" in name else name)
     if not _SHARE_WORDS.isdisjoint(words):
         words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
@@ -95,3 +97,18 @@ def core_key(name: str) -> str:
 def ticker_key(ticker: str) -> str:
     """Equal for BRK.A, brk-a and $BRK/A."""
     return ticker.upper().lstrip("$").replace(".", "-").replace("/", "-")
+
+
+def everyday_names(ticker: str, name: str) -> list[str]:
+    """What headlines call this company, if it is one of those in everyday_names.tsv."""
+    return _everyday_names().get((ticker_key(ticker), core_key(name)[:4]), [])
+
+
+@cache
+def _everyday_names() -> dict[tuple[str, str], list[str]]:
+    return {
+        (ticker, core_key(formal)[:4]): names.split("|")
+        for tickers, formals, names in data_rows("everyday_names.tsv")
+        for ticker in tickers.split("|")
+        for formal in formals.split("|")
+    }

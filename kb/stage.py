@@ -22,7 +22,7 @@ from kgevent.text import lexicon
 from kgevent.text.collector import collector_paused
 from kgevent.times import published_by
 
-LINKER_VERSION = 3  # raise it when the same event and graph would link differently
+LINKER_VERSION = 4  # raise it when the same event and graph would link differently
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
          "actor_class", "object_class")  # fmt: skip

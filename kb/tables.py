@@ -9,7 +9,7 @@ from kgevent.errors import KgeventError
 from kgevent.kb import vocabulary
 from kgevent.kb.builder import GraphBuilder
 from kgevent.kb.graph import Entity
-from kgevent.kb.names import core_key
+from kgevent.kb.names import core_key, everyday_names
 from kgevent.readers import tables
 from kgevent.readers.companies import Company, find_company_header, read_companies
 from kgevent.readers.names import TICKER_COLUMNS, clean_ticker, find_columns
@@ -140,8 +140,7 @@ def _add_companies(companies: list[Company], builder: GraphBuilder) -> None:
         if holder and (holder.start, holder.end) != (company.start, company.end):
             renewed = core_key(holder.label) == core_key(company.name) and not (holder.start or holder.end)
             id = id if renewed else f"{id}:{company.start or ''}:{company.end or ''}"
-        builder.entity(
-            Entity(id, company.name, company.aliases, "company", [company.ticker], "", company.start, company.end)
-        )
+        aliases = [*company.aliases, *everyday_names(company.ticker, company.name)]
+        builder.entity(Entity(id, company.name, aliases, "company", [company.ticker], "", company.start, company.end))
         if company.sector:
             builder.fact(id, vocabulary.INDUSTRY, builder.named("industry", company.sector))

@@ -6,6 +6,7 @@ from kgevent import Document, Event
 from kgevent.kb.default import default_graph
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.linker import Linker
+from kgevent.kb.load import load_graph
 
 LISTED = {
     "NRV": "Norvale Corp.",
@@ -140,6 +141,14 @@ def test_a_relation_must_fit_the_types_of_its_ends():
     assert linked("Norvale", "buys", "Canada").relation is None
 
 
+def test_a_plain_table_as_it_is_scraped(write):
+    rows = ["NRVP,Norvale Corp", "NRV,Norvale Corp", "ZA,Zovek Corp", "QQ,Zovek Corp", "MCV,McVale&#39;s Inc"]
+    rows += ["GOOGL,Alphabet Inc", "C,Corvane Inc", "NYB,New York Baking Co"]
+    linker = Linker(load_graph(write("companies.csv", "\n".join(["ticker,name", *rows]))))
+    expected = {"Norvale": "NRV", "Zovek": None, "McVale's": "MCV", "Google": "GOOGL", "Citi": None, "New York": None}
+    assert {name: linked(name, linker=linker).actor_ticker for name in expected} == expected
+
+
 def test_a_remembered_decision_never_stands_in_for_another_documents():
     named, unnamed = {"body": "Corvane Systems did well."}, {"body": "Nothing more."}
     assert [linked("Corvane", **record).actor_entity for record in (unnamed, named, unnamed)] == [None, "CVS", None]
@@ -159,27 +168,7 @@ def test_news_facts_change_no_link():
     assert (event.actor_entity, event.object_entity) == (None, None)
 
 
-PIECES = [
-    "Norvale",
-    "gap",
-    "The",
-    "Inc.",
-    "'s",
-    "&",
-    "+",
-    "$",
-    "NYSE:",
-    "(",
-    ")",
-    "A",
-    "U.S.",
-    " ",
-    " ",
-    " - ",
-    "\u0301",
-    "ß",
-    "5",
-]
+PIECES = [*"&+$()A ß5\u0301", "Norvale", "gap", "The", "Inc.", "'s", "NYSE:", "U.S.", " ", " - "]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=7).map("".join)
 
 
