@@ -12,7 +12,7 @@ from kgevent.kb.builder import GraphBuilder
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.names import everyday_names
 
-_VERSION = 6
+_VERSION = 7
 _GROUPS = "14"  # the number of WordNet's file noun.group
 _US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
 _FORMER_TICKERS = {"TICKER:META": ["FB"], "TICKER:ELV": ["ANTM"], "TICKER:BKNG": ["PCLN"]}  # older records list these
@@ -108,10 +108,7 @@ def _add_companies(builder: GraphBuilder, places: dict[str, str]) -> None:
     ids: dict[str, str] = {}
     for index, company in sorted(listed, key=lambda entry: entry[0] not in _US_INDEXES):
         tickers, name = _tickers(company, index in _US_INDEXES), re.sub(r" \(.*\)", "", company["name"])
-        if index not in _US_INDEXES:  # the Belgian UCB is not the American bank with that ticker
-            holders = {ticker: builder.described(f"TICKER:{ticker}") for ticker in tickers if "." not in ticker}
-            tickers = [t for t in tickers if not (holder := holders.get(t)) or holder.label[:3] == name[:3]]
-        keys = [*tickers, name]  # an index of another country lists the same company again
+        keys = [*tickers, f"name {name}"]  # an index of another country lists the same company again
         id = next((ids[key] for key in keys if key in ids), f"TICKER:{tickers[0]}" if tickers else f"COMPANY:{name}")
         ids.update(dict.fromkeys(keys, id))
         aliases = [alias for ticker in tickers for alias in everyday_names(ticker, name)]
