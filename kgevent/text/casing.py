@@ -28,6 +28,8 @@ def repair_case(sentence: Sentence) -> float:
         word = token.word
         if word.lower == "us" and (token.repaired == "US" or not informative):
             token.word, token.repaired, token.is_name = _COUNTRY, "US", True
+        elif token.repaired == "A" and (following is None or _follows_name(following.word)):  # "Series A sells out"
+            token.word, token.is_name = Word("a", "content", common=False), True
         elif informative and token is not sentence[0]:
             if not token.repaired.islower():
                 _read_capital(token)
@@ -43,6 +45,13 @@ def repair_case(sentence: Sentence) -> float:
         elif word.lower != "i":
             token.repaired = token.repaired.lower()
     return 0.0 if not informative else 6.0 if 2 * small > large else 3.0
+
+
+def _follows_name(word: Word) -> bool:
+    """Whether no article can stand before this word."""
+    return word.kind in ("comma", "to", "preposition", "auxiliary", "modal") or (
+        word.form == "s" and word.verb_odds > 2
+    )
 
 
 def _read_capital(token: Token) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from kgevent.text.actions import SAYING, mood
+from kgevent.text.actions import SAYING, direction, mood
 from kgevent.text.arguments import Phrase, noun_phrases
 from kgevent.text.complements import agent_of, complement_phrases, modifiers_of, object_of
 from kgevent.text.governors import chain_of, is_doubted, is_folded, is_passive, lemma, speaker_of, subject_of
@@ -51,7 +51,9 @@ def _fact(verb: Token, sentence: Sentence) -> Fact | None:
     if not _states_something(verb, subject, complement):
         return None
     preposition = complement.head if complement and complement.dep in ("pobj", "pcomp") else None
-    words = [token.word.lower for token in (particle, preposition) if token and token.word.lower != "by"]
+    words = [token.word.lower for token in (particle, preposition) if token]
+    if words[-1:] == ["by"] and (passive or direction(" ".join([lemma(verb), *words]))):  # an agent, or an amount
+        words.pop()
     negated, modality = mood(chain.words)
     fact = Fact(
         verb=lemma(verb),
@@ -77,14 +79,22 @@ def _fact(verb: Token, sentence: Sentence) -> Fact | None:
 def _states_something(verb: Token, subject: Token | None, complement: Token | None) -> bool:
     if subject and subject.word.kind in ("relative", "question"):
         return False
-    reports = lemma(verb) == "say" or verb.child("ccomp") or (verb.dep == "parataxis" and not complement)
-    if reports and lemma(verb) in SAYING and not verb.child("dobj"):  # it is told as the other event's source
+    if lemma(verb) in SAYING and _only_reports(verb, complement):
         return False
     is_finite = verb.child("nsubj", "nsubjpass", "aux", "auxpass")
     describes = verb.dep == "acl" or (verb.dep == "advcl" and verb.tag == "VBN" and not is_finite)
     if describes or lemma(verb) in ("be", "have", "do"):  # "a website based in Ohio" reports nothing
         return bool(subject and complement)
     return bool(subject or (complement and verb.dep in ("ROOT", "", "conj", "parataxis")))
+
+
+def _only_reports(verb: Token, complement: Token | None) -> bool:
+    """Whether a verb of saying does no more than give another event its source."""
+    if verb.child("ccomp"):
+        return lemma(verb) == "say" or not verb.child("dobj")
+    if lemma(verb) == "say":
+        return not verb.child("dobj")
+    return verb.dep == "parataxis" and not complement and not is_passive(verb)
 
 
 def _action_end(verb: Token, particle: Token | None, preposition: Token | None, sentence: Sentence) -> Token:

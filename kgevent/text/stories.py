@@ -8,6 +8,7 @@ from kgevent.records import Event, digest
 from kgevent.text import lexicon, wordlists
 from kgevent.text.casing import LEGAL_FORMS
 from kgevent.text.tree import Token
+from kgevent.text.wire import SOURCES
 
 _AMOUNT = re.compile(r"([-+]?[\d.,]+)([a-z]*)")
 _SPELLINGS = wordlists.labels("nouns", "spellings")
@@ -30,21 +31,24 @@ def _essences(tokens: Iterable[Token]) -> str:
 
 
 def story(event: Event, actor: list[Token], object: list[Token], details: list[Token], context: Iterable[Token]) -> str:
-    """The fewer names the roles hold, the more of the text it takes to tell one fact from another.
+    """The less the roles say, the more of the text it takes to tell one fact from another.
 
     Two names fix a fact ("Norvale buys Brightwell"). With one, the clause's `details` count ("in Ohio"). With none
-    ("shares rise"), the whole `context` does.
+    ("shares rise"), or with a bare verb ("Norvale rises"), the whole `context` does.
     """
-    names = any(token.is_name for token in actor) + bool(
-        object and object[-1].is_name and object[-1].repaired.isalpha()
-    )
-    if names == 2:
-        rest: Iterable[Token] = ()
-    elif any(token.is_name for token in (*actor, *object)):
-        rest = (token for token in details if not object or token.is_name or token.word.kind == "number")
+    rest: Iterable[Token]
+    if _has_name(actor) and _has_name(object[-1:]) and object[-1].repaired.isalpha():
+        rest = ()
+    elif not (_has_name(actor) or _has_name(object)) or not (details or (actor and object)):
+        rest = (token for token in context if token.word.lower not in SOURCES)
+    elif any(token.word.kind == "number" for token in object):  # "cuts 500 jobs"
+        rest = (token for token in details if token.is_name or token.word.kind == "number")
     else:
-        rest = context
+        rest = details
     predicate = _SYNONYMS.get(event.predicate, event.predicate)
-    return digest(
-        _essences(actor), predicate, _essences(object), event.negated, event.modality == "possible", _essences(rest)
-    )
+    is_possible = event.modality == "possible"
+    return digest(_essences(actor), predicate, _essences(object), event.negated, is_possible, _essences(rest))
+
+
+def _has_name(tokens: list[Token]) -> bool:
+    return any(token.is_name for token in tokens)

@@ -14,7 +14,8 @@ _ABBREVIATIONS = wordlists.words("grammar", "abbreviations")
 _CLITIC = r"(?i:s|re|ll|ve|m|d)\b"
 _TOKEN = re.compile(
     rf"""
-      [A-Za-z]{{1,40}}(?=\ |\Z)                               # most words, quickly
+      [A-Za-z]{{1,40}}(?<![nN][tT])(?=\ |\Z)                  # most words, quickly
+    | \b(?i:(?:do|does|did|is|are|was|has|have|wo|ca|[cw]ould)(?=nt\b)) | (?P<bare_not>\B(?i:nt)\b)  # dont
     | (?P<boundary>(?:https?:|www\.|pic\.twitter\.com)\S*|\n\ *\n|(?<!\S)[*•])
     | \b[ABC]{{1,3}}[-+](?=['"])                              # a credit rating
     | (?:[A-Za-z]\.){{2,6}}(?:-\w+|(?!\w))                    # U.S.
@@ -37,8 +38,8 @@ def sentences(text: str) -> list[Sentence]:
     clean = CleanText(text)
     found: list[Sentence] = [[]]
     for match in _TOKEN.finditer(clean.text, *wire.story_bounds(clean.text)):
-        if not match.lastgroup:
-            found[-1].append(Token(match[0][:MAX_WORD_CHARACTERS], *match.span()))
+        if match.lastgroup in (None, "bare_not"):
+            found[-1].append(Token("n't" if match.lastgroup else match[0][:MAX_WORD_CHARACTERS], *match.span()))
         if (
             match.lastgroup == "boundary"
             or (match.lastgroup == "mark" and _add_mark(match, found))

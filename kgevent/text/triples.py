@@ -56,7 +56,7 @@ def located_event(triple: Sequence[str], text: str, hypernym_depth: int) -> Even
     else:
         event.actor_span, event.object_span = spans[0], spans[2]
     actor, object, details = (_tokens(words) for words in (event.actor, event.object, " ".join(event.modifiers)))
-    event.story = story(event, actor, object, details, details)
+    event.story = story(event, actor, object, details, _tokens(text))
     return event
 
 

@@ -21,7 +21,7 @@ _PREFIX = re.compile(
             r"""b(?=['"])""",  # what Python leaves around exported bytes
             r"(?i:RT|MT) @\w+:?",
             rf"\(?(?i:{_any_of('wire', 'labels')})(?: ?\d+)?(?: ?\([^()]{{1,20}}\))?\)? ?[-:–—]+",
-            rf"(?:[A-Za-z.&/]+ ){{1,2}}(?i:{_any_of('wire', 'desks')})-(?=\S)",
+            rf"(?:[A-Za-z.&/]+ ){{1,3}}(?i:{_any_of('wire', 'desks')})-(?=\S)",
             r"(?:[A-Z]{6,}|[A-Z]{2,}(?: [A-Z0-9]+){1,3})-(?=[A-Z0-9].{0,60}[a-z]{2})",
             rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?(?:{_DATE},? )?\([A-Z][A-Za-z ]{{1,25}}\) ?[-–—]+",
             rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?{_DATE} (?=[A-Z].{{0,60}} [a-z]{{2}}.{{60}})",

@@ -70,7 +70,7 @@ def _content_kind(lower: str) -> str:
 
 def _verb_odds(lower: str, verb: str, form: str) -> float:
     """The listed odds, else those of WordNet's counts of the word as a verb and as anything else."""
-    if lower in _VERB_ODDS and form != "base":
+    if lower in _VERB_ODDS:
         return _VERB_ODDS[lower]
     if form in ("ed", "ing"):
         rivals = uses(lower, "noun") + uses(lower, "adjective") / 2

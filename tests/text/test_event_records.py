@@ -90,6 +90,7 @@ def test_reports_of_one_fact_share_a_story(events, first, second):
     [
         ("Norvale beats estimates, shares rise", "Corvane beats estimates, shares rise"),
         ("Norvale opens plant in Ohio", "Norvale opens plant in Texas"),
+        ("Norvale sees sales at top of range", "Norvale sees sales at bottom of range"),
         ("Norvale shares rise 3 pct", "Norvale shares rise 5 pct"),
         ("Norvale buys Brightwell", "Norvale will not buy Brightwell"),
         ("Norvale may buy Brightwell", "Norvale buys Brightwell"),

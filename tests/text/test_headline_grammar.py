@@ -9,6 +9,9 @@ HEADLINES = {
     "Norvale shares plunge": [("Norvale shares", "plunge", "")],
     "Norvale Q3 net loss per share $0.11": [],
     "Norvale Q3 net profit up 22%": [],
+    "Ten stocks to watch": [],
+    "Job cuts to hurt Norvale": [("Job cuts", "hurt", "Norvale")],
+    "Hedge funds wary of Norvale": [],
     # prefixes and sources
     "RPT-UPDATE 2-Norvale recalls heaters - sources": [("Norvale", "recall", "heaters")],
     "US STOCKS-Wall St slips": [("Wall St", "slip", "")],
@@ -37,6 +40,7 @@ HEADLINES = {
     "Norvale buys stake in Brightwell for $2 bln": [("Norvale", "buy", "stake in Brightwell")],
     "Norvale accuses Brightwell of fraud": [("Norvale", "accuse", "Brightwell")],
     "Norvale shares fall 3% on weak sales": [("Norvale shares", "fall", "3%")],
+    "Norvale ends 20 points higher": [("Norvale", "end higher", "20 points")],
     # coordination
     "Norvale, Brightwell sign deal": [("Norvale", "sign", "deal"), ("Brightwell", "sign", "deal")],
     "Norvale buys Brightwell and Corvane": [("Norvale", "buy", "Brightwell"), ("Norvale", "buy", "Corvane")],
@@ -79,6 +83,8 @@ def test_tweet_furniture_belongs_to_no_event(triples, tweet, expected):
         ("Norvale buys Brightwell", False, "stated"),
         ("Norvale to buy Brightwell", False, "planned"),
         ("Norvale will not buy Brightwell", True, "planned"),
+        ("Norvale doesnt buy Brightwell", True, "stated"),
+        ("Norvale close to buying Brightwell", False, "possible"),
         ("Norvale may buy Brightwell", False, "possible"),
         ("Norvale in talks to buy Brightwell", False, "possible"),
         ("Norvale considers buying Brightwell", False, "possible"),

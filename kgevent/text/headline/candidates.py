@@ -8,6 +8,7 @@ from kgevent.text.headline.evidence import OPENS_OBJECT, Evidence
 from kgevent.text.words import Word
 
 ATTRIBUTIVE = wordlists.words("headlines", "attributive")
+OBJECTLESS = wordlists.words("verbs", "objectless")
 OBJECT_THEN_OF = wordlists.words("verbs", "object_then_of")
 
 _LEAST_SCORE = -3.5
@@ -53,7 +54,8 @@ def _bare_readings(evidence: Evidence, at: int) -> list[Candidate]:
     word, following, third = evidence.words[at : at + 3]
     start = _adverbs_before(evidence.words, at)
     score = word.verb_odds + evidence.of_capital(at) + evidence.of_word_before(start) + 0.7 * (start < at)
-    if word.lower in ATTRIBUTIVE and following.kind in ("content", "adjective"):
+    describes = word.lower in ATTRIBUTIVE or (word.form == "ing" and word.verb in OBJECTLESS)  # "rising prices"
+    if describes and following.kind in ("content", "adjective"):
         score -= 5.0
     if score < 2 * _LEAST_SCORE:
         return []

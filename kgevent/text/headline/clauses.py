@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from kgevent.text import wordlists
 from kgevent.text.actions import CONTROL, PURPOSES
 from kgevent.text.headline.candidates import Candidate
+from kgevent.text.headline.evidence import OPENS_OBJECT
 from kgevent.text.tree import Token
 
+_TIPS = wordlists.words("headlines", "tips")
 _CLAUSE_PREPOSITIONS = wordlists.words("grammar", "clause_prepositions")
 
 
@@ -35,9 +37,17 @@ def first_clause(tokens: list[Token], verb: Candidate, has_topic: bool) -> Claus
         cost = 2.5
     elif last.kind == "comma":  # unless it closes an aside
         cost = 0.0 if any(token.word.kind == "comma" for token in tokens[: verb.start - 1]) else 2.0
+    elif verb.form == "to" and _is_tip_sheet(tokens, verb):
+        cost = 9.0
     elif verb.form == "to":  # it may belong to the word before: "bid to buy", "trying to buy"
         cost = 1.5 if last.lower in PURPOSES else 4.0 if last.form == "ing" and last.verb in CONTROL else 0.0
     return with_subject(tokens, verb, "ROOT", 0, subject, cost)
+
+
+def _is_tip_sheet(tokens: list[Token], verb: Candidate) -> bool:
+    """As in "Stocks to watch", where the stocks do no watching."""
+    has_object = any(token.word.kind in OPENS_OBJECT for token in tokens[verb.at + 1 : verb.at + 2])
+    return tokens[verb.at].word.verb in _TIPS and tokens[verb.start - 1].word.plural and not has_object
 
 
 def _first_subject(tokens: list[Token], verb: Candidate) -> int:

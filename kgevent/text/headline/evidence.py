@@ -11,7 +11,7 @@ OPENS_OBJECT = ("determiner", "pronoun", "number", "adjective", "content")
 _IMPOSSIBLE = -99.0
 _EDGE = Word("", "edge")
 _POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
-_COLLOCATIONS = wordlists.words("headlines", "collocations")
+COLLOCATIONS = wordlists.words("headlines", "collocations")
 _LINKING = wordlists.words("verbs", "linking")
 _MEASURES = wordlists.words("nouns", "units", "scales", "months")
 
@@ -76,7 +76,7 @@ class Evidence:
     def of_words_after(self, at: int) -> float:
         word, following, third = self.words[at : at + 3]
         verb, kind = word.verb, following.kind
-        if f"{verb} {following.lower}" in _COLLOCATIONS:
+        if f"{verb} {following.lower}" in COLLOCATIONS:
             return 3.0
         if following.lower in LEGAL_FORMS and following.lower not in ("co", "group", "holding", "holdings"):
             return -5.0

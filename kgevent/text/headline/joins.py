@@ -2,7 +2,7 @@
 
 from kgevent.text import wordlists
 from kgevent.text.actions import ASKING, CAUSING, CONTROL, INTRANSITIVE, PURPOSES, SAYING, SURELY_SAYING, direction
-from kgevent.text.headline.candidates import Candidate
+from kgevent.text.headline.candidates import OBJECTLESS, Candidate
 from kgevent.text.headline.clauses import Clause, last_link, with_subject
 from kgevent.text.headline.evidence import OPENS_OBJECT
 from kgevent.text.tree import Token
@@ -55,6 +55,8 @@ def _adjacent_verb(word: Word, before: Clause, verb: Candidate) -> Clause | None
         return None if may_be_noun or is_rating else _sharing_subject(verb, "advcl", 0.5)
     if verb.form == "ing" and governor in CONTROL:
         return _sharing_subject(verb, "xcomp", -2.5 if before.verb.passive else -1.0)
+    if verb.form == "participle" and governor in OBJECTLESS:  # "rises led by miners"
+        return _sharing_subject(verb, "advcl", 2.5)
     if (verb.form, governor) in (("base", "help"), ("participle", "get")):
         return _sharing_subject(verb, "xcomp", 0.0)
     return _sharing_subject(verb, "ccomp", 1.0) if governor in SAYING and verb.form == "auxiliary" else None
@@ -97,6 +99,8 @@ def _linked_clause(tokens: list[Token], link: int, verb: Candidate) -> Clause | 
 def _reported_clause(tokens: list[Token], governor: str, start: int, verb: Candidate) -> Clause | None:
     """As in "says Brightwell cut jobs", "expects sales to rise" and "sees sales rising"."""
     subject = next((at + 1 for at in range(start, verb.start - 1) if tokens[at].word.lower == "that"), start)
+    if tokens[verb.start - 1].word.kind == "pronoun" and verb.form in FINITE:  # "tells court it may"
+        subject = verb.start - 1
     if tokens[subject].word.kind in _NOT_SUBJECT_START or (governor in ASKING and verb.form == "to"):
         return None
     if governor in SURELY_SAYING or subject > start:
@@ -106,7 +110,8 @@ def _reported_clause(tokens: list[Token], governor: str, start: int, verb: Candi
     else:
         cost = 3.5 if governor in _SELDOM_SAYING else 2.0 if verb.form == "participle" else 0.7
     cost += 2.0 * (verb.form == "to" and tokens[verb.start - 1].word.lower in PURPOSES)
-    return with_subject(tokens, verb, "ccomp", start, subject, cost)
+    opening = subject - (tokens[subject - 1].word.lower == "that")
+    return with_subject(tokens, verb, "ccomp", opening, subject, cost)
 
 
 def _infinitive(tokens: list[Token], governor: str, start: int, verb: Candidate) -> Clause:
@@ -155,7 +160,7 @@ def _after_dropped_comma(tokens: list[Token], before: Clause, verb: Candidate) -
 
 def _cost_as_subject(noun: Token, verb: Token, form: str, following: str) -> float | None:
     """The cost of reading the one word before a verb as the subject of a new clause."""
-    if verb.word.lower == "seen":
+    if verb.word.lower == "seen" and following == "edge":
         return 1.0
     if verb.word.verb not in INTRANSITIVE or form not in FINITE:
         return None

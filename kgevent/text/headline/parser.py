@@ -62,6 +62,8 @@ def _parts(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
 
 def _names_source(tokens: list[Token]) -> bool:
     """A short run of names, or a word such as "sources", with no likely verb in it."""
+    if any(token.word.lower == "citing" for token in tokens[:4]):
+        return True
     if len(tokens) > _LONGEST_SOURCE or any(token.word.verb_odds > 2 and not token.is_name for token in tokens[:-1]):
         return False
     ends_name = next((at for at, token in enumerate(tokens) if token.word.kind == "comma"), len(tokens))

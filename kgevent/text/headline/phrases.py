@@ -3,7 +3,8 @@
 from kgevent.text import lexicon, wordlists
 from kgevent.text.actions import INTRANSITIVE, direction
 from kgevent.text.arguments import selects
-from kgevent.text.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF
+from kgevent.text.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF, OBJECTLESS
+from kgevent.text.headline.evidence import COLLOCATIONS
 from kgevent.text.tree import Token
 
 _APPROXIMATIONS = wordlists.words("headlines", "approximations")
@@ -27,8 +28,17 @@ def attach_complements(tokens: list[Token], verb: Token) -> None:
         if opens and chunk:
             noun = _attach_phrase(chunk, noun, verb)
         elif chunk and chunk[-1].word.kind != "negation" and (noun := _noun_phrase(chunk)):  # not "or not"
-            is_time = len(chunk) < 3 and noun.word.lower in _TIMES and verb.word.verb in INTRANSITIVE
-            noun.attach(verb, "npadvmod" if is_time else "attr" if verb.word.verb == "be" else "dobj")
+            noun.attach(verb, _role(noun, chunk, verb.word.verb))
+
+
+def _role(noun: Token, phrase: list[Token], verb: str) -> str:
+    """Of the noun phrase straight after a verb."""
+    is_amount = any(token.word.kind == "number" or token.repaired[0].isdigit() for token in phrase[:4])
+    if verb in OBJECTLESS and not is_amount and f"{verb} {phrase[0].word.lower}" not in COLLOCATIONS:
+        return "npadvmod"
+    if verb in INTRANSITIVE and noun.word.lower in _TIMES and len(phrase) < 3:
+        return "npadvmod"
+    return "attr" if verb == "be" else "dobj"
 
 
 def _is_late_particle(chunk: list[Token], opens: bool, verb: Token) -> bool:

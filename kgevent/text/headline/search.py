@@ -17,7 +17,7 @@ def choose_clauses(tokens: list[Token], candidates: list[Candidate], has_topic: 
     for verb in candidates:
         earlier = [clause for clause in chains if clause.verb.at < verb.start]
         best = first_clause(tokens, verb, has_topic)
-        passed_over = max([0.0, *(clause.total for clause in earlier if not _may_head_subject(clause, verb))])
+        passed_over = max([0.0, *(clause.total for clause in earlier if not _may_be_in_subject(clause, verb))])
         best.total = min(best.score, _SURE) + _NEEDS_VERB - (0.15 if verb.form in FINITE else 0.7) * passed_over
         for before in earlier:
             if (clause := next_clause(tokens, before, verb)) and before.total + clause.score > best.total:
@@ -33,9 +33,10 @@ def choose_clauses(tokens: list[Token], candidates: list[Candidate], has_topic: 
     return chosen
 
 
-def _may_head_subject(clause: Clause, verb: Candidate) -> bool:
-    """As "cuts" does in "job cuts to hurt"."""
-    return clause.verb.at + 1 == verb.start and clause.verb.form in ("s", "base")
+def _may_be_in_subject(clause: Clause, verb: Candidate) -> bool:
+    """As "cuts" does in "Job cuts to hurt", and "Express" in "Express Mail to close"."""
+    is_weak_order = clause.verb.at == 0 and clause.verb.form == "base" and clause.verb.score < 4
+    return is_weak_order or (clause.verb.at + 1 == verb.start and clause.verb.form in ("s", "base"))
 
 
 def clause_ends(clauses: list[Clause], tokens: list[Token]) -> list[int]:
