@@ -9,11 +9,16 @@ from typing import Any
 import numpy as np
 from scipy.stats import bootstrap, spearmanr
 
+import kgevent
 from kgevent.embedding.words.table import unit_rows
+from kgevent.records import Event
+from kgevent.store.run import Run
+from kgevent.text.actions import read_action
 
 Triple = Sequence[str]
 Encode = Callable[[Sequence[Any]], np.ndarray]
 PROBES = tomllib.loads(Path(__file__).with_name("vector_probes.toml").read_text(encoding="utf-8"))
+_TIE = 1e-6
 _NAMES = PROBES["names"].split()
 _NAME_PAIRS = list(zip(_NAMES, _NAMES[1:] + _NAMES[:1], strict=True))
 
@@ -43,7 +48,7 @@ def hard(encode: Encode, folder: Path) -> float:
 
 def _nearer(encode: Encode, cases: Sequence[Sequence[Triple]]) -> float:
     events, paraphrases, others = zip(*cases, strict=True)
-    return float(np.mean(cosines(encode, events, paraphrases) > cosines(encode, events, others)))
+    return float(np.mean(cosines(encode, events, paraphrases) > cosines(encode, events, others) + _TIE))
 
 
 def roles(encode: Encode) -> float:
@@ -53,8 +58,6 @@ def roles(encode: Encode) -> float:
 
 def opposites(encode: Encode, kind: str) -> float:
     """`kind` is directions, antonyms or negations."""
-    from kgevent.text.actions import read_action
-
     rows = PROBES.get(kind) or [
         (verb, same, f"does not {read_action(verb).predicate}", object)
         for verb, same, _, object in PROBES["directions"] + PROBES["antonyms"]
@@ -62,16 +65,22 @@ def opposites(encode: Encode, kind: str) -> float:
     return _nearer(encode, [[(name, verb, object) for verb in verbs] for *verbs, object in rows for name in _NAMES])
 
 
-def probe_verbs() -> set[str]:
-    from kgevent.text.actions import read_action
+NEARER_THAN: dict[str, Callable[[Encode], float]] = {
+    "the event with roles swapped": roles,
+    "the opposite direction (raises, cuts)": lambda encode: opposites(encode, "directions"),
+    "the event negated": lambda encode: opposites(encode, "negations"),
+    "another antonym (approves, rejects)": lambda encode: opposites(encode, "antonyms"),
+}
 
+
+def probe_verbs() -> set[str]:
     rows = PROBES["roles"] + PROBES["directions"] + PROBES["antonyms"]
     actions = [read_action(action) for row in rows for action in row[:3]]
     return {lemma for action in actions for lemma in (action.verb, action.predicate)}
 
 
 def founder_gaps(encode: Encode) -> np.ndarray:
-    """By how much a founder's quitting is nearer another founder's leaving than a stranger's. Steve Jobs comes first."""
+    """By how much a founder's quitting is nearer another founder's leaving than a stranger's."""
     cases = [
         [(founder, "quits", company), (peer, "leaves", other), (stranger, "leaves", employer)]
         for (founder, company), (peer, other) in permutations(PROBES["founders"], 2)
@@ -85,3 +94,21 @@ def retrieval(queries: np.ndarray, answers: np.ndarray) -> float:
     """Mean reciprocal rank of each query's own answer among all answers. A tie counts against it."""
     scores = unit_rows(queries) @ unit_rows(answers).T
     return float(np.mean(1 / (scores >= scores.diagonal()[:, None]).sum(1)))
+
+
+def title_and_lead_events(run: Run, documents: int = 4000) -> tuple[list[Event], list[Event]]:
+    """The first event of the title and of the abstract, for evenly spaced documents in which the two differ."""
+    table = run.documents(["title", "abstract"])
+    rows = table.take(np.arange(0, len(table), -(-len(table) // documents))).to_pylist()
+    firsts: dict[tuple[str, str], Event] = {}
+    records = [row | {"id": str(number)} for number, row in enumerate(rows) if row["title"] and row["abstract"]]
+    for event in kgevent.extract(records, fields=["title", "abstract"]):
+        firsts.setdefault((event.doc_id, event.field), event)
+    pairs = [(event, firsts.get((id, "abstract"))) for (id, field), event in firsts.items() if field == "title"]
+    differing = [(title, lead) for title, lead in pairs if lead and sentence(title).lower() != sentence(lead).lower()]
+    return [title for title, _ in differing], [lead for _, lead in differing]
+
+
+def sentence(event: Event | Triple) -> str:
+    """What a sentence encoder is given."""
+    return " ".join((event.actor, event.predicate, event.object) if isinstance(event, Event) else event).strip()

@@ -1,6 +1,7 @@
 """Events, tuples and stored shards, reduced to the columns that an encoder reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import count
 from operator import attrgetter
 from typing import Any, TypeAlias
@@ -34,7 +35,7 @@ def as_table(events: Events) -> pa.Table:
         raise KgeventError(f"Give a list of events or of (actor, action, object) tuples, not {events!r:.80}.")
     rows = map(attrgetter(*COLUMNS), map(_as_event, events, count()))
     try:
-        return pa.table(list(zip(*rows, strict=True)) or [[]] * len(COLUMNS), schema=_SCHEMA)
+        return pa.table(list(zip(*rows, strict=True)) or [()] * len(COLUMNS), schema=_SCHEMA)
     except (UnicodeError, pa.ArrowException) as error:
         raise KgeventError(f"An event holds something that is not valid text ({error}).") from error
 
@@ -44,11 +45,13 @@ def _as_event(item: Any, number: int) -> Event:
         if isinstance(item, Event):
             if item.predicate or not item.action:
                 return item
-            item = (item.actor, item.action, item.object)  # made by hand, so not yet lemmatised
-        elif isinstance(item, Mapping) and all(name in item for name in COLUMNS):
+            read = event_from_triple(item.actor, item.action, item.object)  # made by hand, so not yet lemmatised
+            modality = read.modality if item.modality == "stated" else item.modality
+            return replace(read, negated=read.negated or item.negated, modality=modality)
+        if isinstance(item, Mapping) and all(name in item for name in COLUMNS):
             fields: dict[str, Any] = {name: _text(item[name]) if name in SLOTS else item[name] for name in COLUMNS}
             return Event(**fields)
-        elif isinstance(item, Mapping):
+        if isinstance(item, Mapping):
             item = [item.get(name) for name in _TRIPLE] if "action" in item else list(item.values())
     try:
         actor, action, object = map(_text, [item] if isinstance(item, str) else item)

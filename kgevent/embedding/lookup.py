@@ -1,5 +1,6 @@
 """Events as rows of an encoder's tables: word rows for most methods, hashed features for `discrete`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,8 @@ from kgevent.embedding.links import GraphLinks
 from kgevent.embedding.networks.slots import EventBatch
 from kgevent.embedding.words.vocabulary import Bag, Vocabulary, mean_bags, word_hash
 from kgevent.kb.graph import rows_of
-from kgevent.text.generalise import action_class, noun_class
+from kgevent.records import Event
+from kgevent.text.generalise import action_class, acts_on, noun_class
 
 FEATURE_SPACE = 1 << 22
 
@@ -62,26 +64,21 @@ class FeatureLookup:
     hypernym_depth: int
     links: GraphLinks | None = None
 
-    def features(self, events: pa.Table) -> list[tuple[list[str], list[str], list[str]]]:
-        """Each event's features, by the slot that they are filed under."""
-        linked = self.links.link(events)[0] if self.links else None
-        features = []
-        for number, (actor, predicate, object, negated, modality, direction) in enumerate(
-            rows_of(events.select(COLUMNS))
-        ):
-            first = (linked and linked[number].actor_class) or noun_class(actor, self.hypernym_depth)
-            second = (linked and linked[number].object_class) or noun_class(object, self.hypernym_depth)
-            denial, mood = "not " * negated, "" if modality == "stated" else f"{modality} "
-            action = mood + denial + action_class(predicate, bool(object)) + ("", " up", " down")[direction]
-            features.append((
-                [f"O1={first}", f"O1+P={first}|{action}"] if first else [],
-                [f"P={action}", f"V={denial}{predicate}", f"O1+P+O2={first}|{action}|{second}"],
-                [f"O2={second}", f"P+O2={action}|{second}"] if second else [],
-            ))  # fmt: skip
-        return features
+    def features(self, events: pa.Table) -> Iterator[list[str]]:
+        """Three lists for each event: its features, by the slot that they are filed under."""
+        links = self.links.link(events)[0] if self.links else [Event()] * len(events)
+        for row, linked in zip(rows_of(events.select(COLUMNS)), links, strict=True):
+            actor, predicate, object, negated, modality, direction = row
+            first = linked.actor_class or noun_class(actor, self.hypernym_depth)
+            second = linked.object_class or noun_class(object, self.hypernym_depth)
+            verb_class = action_class(predicate, acts_on(noun_class(object)))
+            action = f"{modality} {negated} {verb_class} {direction}"
+            yield [f"O1={first}", f"O1+P={first}|{action}"] if first else []
+            yield [f"P={action}", f"V={negated} {predicate}", f"O1+P+O2={first}|{action}|{second}"]
+            yield [f"O2={second}", f"P+O2={action}|{second}"] if second else []
 
     def rows(self, events: pa.Table) -> EventRows:
-        slots = [slot for event in self.features(events) for slot in event]
+        slots = list(self.features(events))
         hashes = np.array([word_hash(feature.lower()) for slot in slots for feature in slot], dtype=np.int64)
         ends = np.cumsum([0, *map(len, slots)])
         bags = csr_array((_signs(hashes), hashes % FEATURE_SPACE, ends), shape=(len(slots), FEATURE_SPACE))

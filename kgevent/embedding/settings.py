@@ -17,6 +17,7 @@ PAPER_DIM = 100
 DEFAULT_RANK = 64
 FULL_RANK = 0
 MAX_DIM = 4096
+MAX_FULL_RANK_DIM = 320  # the third tensor has dim ** 3 weights
 _MIN_DIMS = {"ntn": 6, "kgeb": 6, "transe": 3, "multichannel": 9, "words": 1, "discrete": 8}
 
 
@@ -45,6 +46,8 @@ class EmbedSettings:
         if self.words is not None and self.method == "discrete":
             raise KgeventError("The method discrete uses no word vectors. Leave out --words.")
         _check_range("dim", self.dim, _MIN_DIMS[self.method], MAX_DIM)
+        if self.rank == FULL_RANK or (self.rank is None and self.objective == "margin"):
+            _check_range("dim at full rank", self.dim, 1, MAX_FULL_RANK_DIM)
         _check_range("rank", self.rank, 0, MAX_DIM)
         _check_range("epochs", self.epochs, 1, 100_000)
         _check_range("max-events", self.max_events, 1, 2**31)

@@ -84,6 +84,12 @@ def stored_encoder(run: Run, name: str) -> Encoder:
     return load_encoder(encoder_folder(run, name))
 
 
+def saved_at(run: Run, name: str) -> int:
+    """Changes when the encoder is fitted again."""
+    with files.reading(encoder_folder(run, name)):
+        return encoder_folder(run, name).stat().st_mtime_ns
+
+
 def vector_files(run: Run, name: str) -> ShardFiles:
     return ShardFiles(run.named_folder("vectors", name) / "shards", run.event_files.stamp, ".npy")
 
@@ -107,15 +113,13 @@ def encode_shards(run: Run, name: str, workers: Workers, device: str) -> None:
 
 
 @lru_cache(maxsize=1)
-def _encoder(folder: Path, saved_at: int, device: str) -> Encoder:
-    """`saved_at` is in the key because a cluster's workers outlive a refit."""
+def _encoder(folder: Path, version: int, device: str) -> Encoder:
+    """`version` is in the key because a cluster's workers outlive a refit."""
     return load_encoder(folder).to(pick_device(device))
 
 
 def _encode_shard(run_path: Path, name: str, device: str, shard: Shard) -> None:
     run = Run(run_path)
-    folder = encoder_folder(run, name)
-    with files.reading(folder):
-        saved_at = folder.stat().st_mtime_ns
-    vectors = _encoder(folder, saved_at, device).encode_table(run.shard_events(shard, COLUMNS, links=False))
+    encoder = _encoder(encoder_folder(run, name), saved_at(run, name), device)
+    vectors = encoder.encode_table(run.shard_events(shard, COLUMNS, links=False))
     files.write_array(vector_files(run, name).path(shard), vectors)

@@ -17,7 +17,7 @@ from kgevent.store.run import DEFAULT_RUN, Run, stamp
 from kgevent.store.workers import Workers
 
 DEFAULT_METHOD = "ntn"
-FIT_VERSION = 2  # raise it when the same news and settings would give another encoder
+FIT_VERSION = 1  # raise it when the same news and settings would give another encoder
 _SHARDS_WORTH_WORKERS = 60  # for fewer, starting the processes takes longer than it saves
 
 

@@ -9,7 +9,7 @@ from kgevent.console import log
 from kgevent.embedding.export import described_events
 from kgevent.embedding.inputs import as_table
 from kgevent.embedding.search import VectorSearch
-from kgevent.embedding.stage import stored_encoder, vector_files
+from kgevent.embedding.stage import saved_at, stored_encoder, vector_files
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import update_vectors
 from kgevent.pipeline.extract import extract
@@ -45,13 +45,21 @@ class Match:
 
 
 class EventIndex:
-    """A run's vectors, opened once for many searches. News that is added afterwards needs a new index."""
+    """A run's vectors, opened once for many searches. It opens them again after new news or a new fit."""
 
     def __init__(self, run: str | Path = DEFAULT_RUN, method: str | None = None) -> None:
         self._run = Run(run)
-        name = update_vectors(self._run, method)
-        self.encoder = stored_encoder(self._run, name)
+        self._open(method)
+
+    def _open(self, method: str | None) -> None:
+        self._name = name = update_vectors(self._run, method)
+        self._opened = self._version()
+        self._encoder = stored_encoder(self._run, name)
         self._search = VectorSearch([vector_files(self._run, name).path(shard) for shard in self._run.shards])
+
+    def _version(self) -> tuple[object, ...]:
+        self._run = Run(self._run.path)
+        return self._run.event_files, len(self._run.shards), saved_at(self._run, self._name)
 
     def search(self, query: Query, top: int = 10) -> list[Match]:
         """Nearest first; events with the same vector are listed once.
@@ -60,12 +68,14 @@ class EventIndex:
         """
         if top < 1:
             raise KgeventError(f"--top must be 1 or more, not {top}.")
+        if self._version() != self._opened:
+            self._open(self._name)
         table = as_table([self._event(query) if isinstance(query, str) else query])
         read = table.to_pylist()[0]
         del read["direction"]
         log.info(f"Nearest to {_fact(**read)}:")
         events = cache(lambda shard: described_events(self._run, self._run.shards[shard]))
-        nearest = self._search.nearest(self.encoder.encode_table(table)[0], top)
+        nearest = self._search.nearest(self._encoder.encode_table(table)[0], top)
         return [Match(round(score, 4), **events(shard).slice(row, 1).to_pylist()[0]) for shard, row, score in nearest]
 
     def _event(self, text: str) -> Event | list[str]:

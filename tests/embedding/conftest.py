@@ -70,7 +70,8 @@ def ntn(linked_run):
 def small_words(tmp_path):
     """A GloVe file, which makes a fit much cheaper than the pretrained table does."""
     draw = random.Random(0)
-    words = "buy sue raise cut close win sell recall forecast dividend plant contract stake Norvale corvane".split()
+    words = ["buy", "sue", "raise", "cut", "close", "win", "sell", "recall", "forecast", "dividend", "plant",
+             "contract", "stake", "Norvale", "corvane"]  # fmt: skip
     lines = [" ".join([word, *(f"{draw.gauss(0, 1):.3f}" for _ in range(12))]) for word in words]
     (tmp_path / "glove.txt").write_text("\n".join(lines) + "\n")
     return tmp_path / "glove.txt"

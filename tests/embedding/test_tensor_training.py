@@ -88,6 +88,7 @@ def test_an_interrupted_fit_resumes_to_the_same_vectors(make_run, small_words, m
         return epoch(trainer, number)
 
     monkeypatch.setattr(loop.Trainer, "_epoch", interrupted_once)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
         kgevent.embed(run, name="broken", **options)
     resumed = kgevent.embed(run, name="broken", **options)

@@ -29,6 +29,12 @@ def test_nearer_and_farther(ntn, event, nearer, farther):
     assert cosine(ntn, event, nearer) > cosine(ntn, event, farther) + 0.03
 
 
+def test_negated_events_keep_their_names_apart(ntn):
+    denial = ("Dravik", "will not buy", "Lumera")
+    assert cosine(ntn, denial, ("Pellamy", "will not buy", "Sorvino")) < 0.4
+    assert cosine(ntn, denial, ("Dravik", "will not acquire", "Lumera")) > 0.8
+
+
 def test_knowledge_draws_founders_together(linked_run, ntn):
     event, peer = ("Anaya Ruiz", "quits", "Norvale"), ("Tobin Okafor", "leaves", "Corvane")
     gaps = [

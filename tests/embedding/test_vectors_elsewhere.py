@@ -45,6 +45,17 @@ def test_a_mistaken_search_gets_a_remedy(cli, run, arguments, message):
         cli("similar", *arguments, "--run", run)
 
 
+def test_an_open_index_follows_new_news_and_a_new_fit(make_run):
+    run, query = make_run(), ("Quorvex", "sues", "Dravik")
+    kgevent.embed(run, "discrete")
+    index = kgevent.EventIndex(run)
+    assert index.search(query)[0].score < 1
+    make_run([dict(zip(("actor", "action", "object"), query, strict=True))], run)
+    assert index.search(query)[0].actor == "Quorvex"
+    kgevent.embed(run, "discrete", dim=64)
+    assert index.search(query)[0].score == 1
+
+
 def test_search_agrees_with_brute_force_among_many_copies(tmp_path):
     random = np.random.default_rng(0)
     distinct = random.normal(size=(30, 8)).astype(np.float32)

@@ -81,6 +81,6 @@ class Slots(nn.Module):
         """
         self.mark_scale[NEGATED] = -2
         self.mark_scale[NEGATED, ::3] = 0
-        lengths = {NEGATED: (0, 0.8), PLANNED: (1, 0.4), POSSIBLE: (2, 0.5), UP: (3, 0.7), DOWN: (3, -0.7)}
+        lengths = {NEGATED: (0, 0.8), PLANNED: (1, 0.6), POSSIBLE: (2, 0.75), UP: (3, 0.75), DOWN: (3, -0.75)}
         for mark, (axis, length) in lengths.items():
             self.mark_shift[mark] = length * axes[~axis % len(axes)]

@@ -13,22 +13,24 @@ import torch
 from torch import Tensor
 
 from kgevent.embedding.lookup import EventRows
-from kgevent.embedding.networks.slots import DOWN, MARKS, NEGATED, UP, unit
+from kgevent.embedding.networks.slots import DOWN, MARKS, NEGATED, UP, EventBatch, unit
 from kgevent.embedding.networks.tensor import TensorNetwork
 from kgevent.embedding.training.loop import Objective
 from kgevent.embedding.words.table import WordTable, unit_rows
 
 # Shares of a cosine between two events. An action means little without its object: "lift a ban", "lift a veil".
-SLOT_SHARES = (0.28, 0.13, 0.39)  # actor, action, object
+SLOT_SHARES = (0.28, 0.12, 0.4)  # actor, action, object
 PAIR_SHARE = 0.2  # action and object together
-TEMPERATURE = 0.1
-ANCHOR_WEIGHT = 30.0
+TEMPERATURE = 0.08
+ANCHOR_WEIGHT = 50.0
 WORD_DROPOUT = 0.15
 RANDOM_EVENTS = 128
 RANDOM_WORDS = 32  # for each slot of those events; few, so that many pairs share a slot
-SAME_STORY = 0.5  # least cosine between the words of two reports of one story
+SAME_STORY = 0.45  # least cosine between the words of two reports of one story
+SAME_ACTION = 0.3  # and between their actions: a purchase is often reported beside a sale
 START_TENSOR = 0.15
 _PART_ENDS = (0.32, 0.51, 0.81)  # the event vector starts as four parts: actor, action, object, pair
+_CHANGES = 4
 _WINDOW = 4
 _EVENTS_SEEN = 600_000
 
@@ -66,14 +68,15 @@ def start_network(network: TensorNetwork, words: WordTable, seed: int) -> None:
 
 def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np.ndarray:
     """Each event's likeliest other report: the same actor, day and sense, and like words. Failing that, itself."""
-    said = unit_rows(unit_rows(rows.bags[1::3] @ table) + unit_rows(rows.bags[2::3] @ table))
-    negated, direction = rows.marks[:, NEGATED], rows.marks[:, UP] - rows.marks[:, DOWN]
+    actions = unit_rows(rows.bags[1::3] @ table)
+    said = unit_rows(actions + unit_rows(rows.bags[2::3] @ table))
+    direction = rows.marks[:, UP] - rows.marks[:, DOWN]
     partners, best = np.arange(len(rows)), np.full(len(rows), SAME_STORY)
     for gap in range(1, _WINDOW + 1):
         earlier = np.flatnonzero(groups[:-gap] == groups[gap:])
-        earlier = earlier[
-            (negated[earlier] == negated[earlier + gap]) & (direction[earlier] * direction[earlier + gap] >= 0)
-        ]
+        agree = (rows.marks[earlier, :UP] == rows.marks[earlier + gap, :UP]).all(axis=1)
+        agree &= direction[earlier] * direction[earlier + gap] >= 0
+        earlier = earlier[agree & (np.einsum("nd,nd->n", actions[earlier], actions[earlier + gap]) > SAME_ACTION)]
         cosines = np.einsum("nd,nd->n", said[earlier], said[earlier + gap])
         for one, other in ((earlier, earlier + gap), (earlier + gap, earlier)):
             better = (cosines > best[one]) & (cosines < 0.99)
@@ -83,7 +86,7 @@ def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np
 
 class Contrastive(Objective):
     learning_rate = 5e-4
-    word_rate = 5.0
+    word_rate = 3.0
     link_rate = 5.0
 
     def __init__(self, network: TensorNetwork, rows: EventRows, groups: np.ndarray, words: WordTable) -> None:
@@ -91,37 +94,43 @@ class Contrastive(Objective):
         self.network, self.rows, self.groups, self.words = network, rows, groups.astype(np.int64), words
         self.partners = story_partners(rows, groups, network.slots.words.detach().numpy())
         self.pretrained = copy.deepcopy(network.slots).requires_grad_(False)
+        network.slots.mark_scale.requires_grad_(False)
+        network.slots.mark_shift.requires_grad_(False)
 
     def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
-        device, count = self.pretrained.words.device, len(events)
-        batch = self.rows.batch(np.concatenate([events, self.partners[events]])).to(device)
-        kept = torch.from_numpy(random.random(len(batch.rows)) > WORD_DROPOUT).to(device)
-        kept[: batch.offsets[3 * count]] = True
-        batch = batch._replace(weights=batch.weights * torch.where(kept, 1.0, 0.05))  # a lone word survives
-
+        count = len(events)
+        batch = self._with_partners(events, random)
         slots, others = self.network.read(batch).split(count)
         marks, other_marks = batch.marks.split(count)
-        wrong, wrong_marks, differs = _corrupted(slots, marks, random)
+        changes = torch.from_numpy(random.integers(_CHANGES, size=count)).to(slots.device)
+        wrong, wrong_marks, differs = _corrupted(slots, marks, changes)
         invented, invented_marks = self._random_events(random)
-        vectors = self.network.join(
-            torch.cat([slots, invented, others, wrong]), torch.cat([marks, invented_marks, other_marks, wrong_marks])
-        )
-        own, _, right, wrong = vectors.split([count, RANDOM_EVENTS, count, count])
+        all_marks = torch.cat([invented_marks, marks, wrong_marks, other_marks])
+        vectors = self.network.join(torch.cat([invented, slots, wrong, others]), all_marks)
+        own, wrong, right = vectors[RANDOM_EVENTS:].split(count)
 
-        groups = torch.from_numpy(self.groups[events]).to(device)
+        groups = torch.from_numpy(self.groups[events]).to(slots.device)
         same_story = (groups[:, None] == groups).fill_diagonal_(False)
         hard = (own * wrong).sum(1).masked_fill(~differs, -1)
         cosines = torch.cat([(own @ right.T).masked_fill(same_story, -1), hard[:, None]], dim=1)
-        contrast = torch.nn.functional.cross_entropy(cosines / TEMPERATURE, torch.arange(count, device=device))
+        contrast = torch.nn.functional.cross_entropy(cosines / TEMPERATURE, torch.arange(count, device=slots.device))
 
+        # Corrupted events are anchored too, or the contrast would send every negated event to one far point.
+        anchored = vectors[: RANDOM_EVENTS + count + count // 2]
         with torch.no_grad():
             read = unit(self.pretrained(batch)[:count]) + self.network.slots.linked(batch.links[:count])
-            target = _slot_similarity(
-                self.pretrained.marked(torch.cat([read, invented]), torch.cat([marks, invented_marks]))
-            )
-        anchored = vectors[: count + RANDOM_EVENTS]
+            fixed = torch.cat([invented, read, _corrupted(read, marks, changes)[0]])[: len(anchored)]
+            target = _slot_similarity(self.pretrained.marked(fixed, all_marks[: len(anchored)]))
         anchor = ((anchored @ anchored.T - target).square() * (1 + 10 * target.square())).mean()
         return {"contrast": contrast, "anchor": ANCHOR_WEIGHT * anchor}
+
+    def _with_partners(self, events: np.ndarray, random: np.random.Generator) -> EventBatch:
+        """The events, then their partners with some words dropped."""
+        batch = self.rows.batch(np.concatenate([events, self.partners[events]]))
+        dropped = torch.from_numpy(random.random(len(batch.rows)) < WORD_DROPOUT)
+        dropped[: batch.offsets[3 * len(events)]] = False
+        weights = batch.weights * torch.where(dropped, 0.05, 1.0)  # not 0, so that a slot's only word survives
+        return batch._replace(weights=weights).to(self.pretrained.words.device)
 
     def _random_events(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         pools = (self.words.noun_rows, self.words.verb_rows, self.words.noun_rows)
@@ -131,11 +140,9 @@ class Contrastive(Objective):
         return unit(table[torch.from_numpy(rows).to(table.device)]), torch.from_numpy(marks).to(table.device)
 
 
-def _corrupted(slots: Tensor, marks: Tensor, random: np.random.Generator) -> tuple[Tensor, Tensor, Tensor]:
+def _corrupted(slots: Tensor, marks: Tensor, changes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Each event with one change that makes it another fact, and whether the change took."""
-    swap, negate, reverse, replace = torch.from_numpy(np.eye(4, dtype=bool)[random.integers(4, size=len(slots))].T).to(
-        slots.device
-    )
+    swap, negate, reverse, replace = (changes == change for change in range(_CHANGES))
     actor, action, object = slots.unbind(1)
     new_actor = torch.where(swap[:, None], object, actor)
     new_object = torch.where(swap[:, None], actor, torch.where(replace[:, None], object.roll(1, 0), object))

@@ -22,8 +22,8 @@ EVENT_SHARE = 0.4
 MAX_RELATIONS = 48  # each has a full tensor; rarer ones count only in `start_entities`
 RELATIONS_PER_STEP = 8
 FACTS_PER_RELATION = 32
-LABEL_LENGTH = 0.35  # draws a company's aliases together
-KNOWLEDGE_LENGTH = 1.1  # beside 1 for the slot's own words
+KNOWLEDGE_LENGTH = 0.85  # beside 1 for the slot's own words
+IDENTITY_LENGTH = 0.5  # keeps peers apart, or "A buys B" would be "B buys A"
 _CATEGORY = "category:"
 
 
@@ -55,7 +55,9 @@ def start_entities(graph: Graph, words: WordTable) -> np.ndarray:
     neighbours = csr_array((weights, (own, other)), shape=(len(labels),) * 2)
     stated = csr_array((weights, (own, kinds)), shape=(len(labels), len(relations)))
     known = unit_rows(neighbours @ labels + 0.5 * (stated @ relations))
-    return LABEL_LENGTH * labels + KNOWLEDGE_LENGTH * unit_rows(known + 0.5 * unit_rows(neighbours @ known))
+    known = unit_rows(known + 0.5 * unit_rows(neighbours @ known))
+    identities = unit_rows(np.random.default_rng(0).standard_normal(labels.shape, dtype=np.float32))
+    return KNOWLEDGE_LENGTH * known + IDENTITY_LENGTH * identities
 
 
 class Knowledge(Objective):

@@ -1,19 +1,23 @@
-"""Minimise an objective, with early stopping, a loss curve, and a checkpoint after every epoch."""
+"""Minimise an objective, with early stopping, a loss curve, and checkpoints between epochs."""
 
 import json
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from kgevent.console import log, progress
 from kgevent.embedding.networks.slots import Slots
 from kgevent.store import files
 
 PATIENCE = 2
+CHECKPOINT_SECONDS = 3  # shorter epochs are quicker to redo than to save
 MIN_GAIN = 0.005  # of the best validation loss
 VALIDATION_SHARE = 0.05
 MAX_VALIDATION = 4096
@@ -44,14 +48,33 @@ class Checkpoint:
             partial.write_bytes(save(flat))
 
     def load(self) -> tuple[dict[str, dict[str, Tensor]], list[dict[str, float]]]:
-        with files.reading(self.path):
-            flat = load_file(self.path)
-            curve = json.loads(flat.pop("curve").numpy().tobytes())
+        flat = load_file(self.path)
+        curve = json.loads(flat.pop("curve").numpy().tobytes())
         parts: dict[str, dict[str, Tensor]] = {}
         for key, tensor in flat.items():
             part, _, name = key.partition("/")
             parts.setdefault(part, {})[name] = tensor.clone()
         return parts, curve
+
+
+class Adam:
+    """torch's fused Adam. Its `Optimizer` class imports the compiler, which takes longer than a small fit."""
+
+    def __init__(self, parameters: list[nn.Parameter], rate: float) -> None:
+        self._parameters, self._rate = parameters, rate
+        self.state: dict[str, Tensor] = {}
+        for n, p in enumerate(parameters):
+            self.state |= {f"mean.{n}": torch.zeros_like(p), f"square.{n}": torch.zeros_like(p)}
+            self.state[f"step.{n}"] = p.new_zeros(())
+
+    @torch.no_grad()
+    def step(self) -> None:
+        used = {number: p.grad for number, p in enumerate(self._parameters) if p.grad is not None}
+        means, squares, steps = ([self.state[f"{kind}.{n}"] for n in used] for kind in ("mean", "square", "step"))
+        adam(
+            [self._parameters[number] for number in used], list(used.values()), means, squares, [], steps, fused=True,
+            amsgrad=False, beta1=0.9, beta2=0.999, lr=self._rate, weight_decay=0, eps=1e-8, maximize=False,
+        )  # fmt: skip
 
 
 class Trainer:
@@ -64,7 +87,7 @@ class Trainer:
         self.slots = next(module for module in objective.modules() if isinstance(module, Slots))
         self.tables = [self.slots.words, self.slots.links]
         self.dense = [p for p in objective.parameters() if p.requires_grad and not any(p is t for t in self.tables)]
-        self.optimiser = torch.optim.Adam(self.dense, objective.learning_rate, fused=True)
+        self.optimiser = Adam(self.dense, objective.learning_rate)
         self.curve: list[dict[str, float]] = []
         self.best: dict[str, Tensor] = {}
 
@@ -72,15 +95,15 @@ class Trainer:
         """Leave the objective at its best epoch, and return the loss curve."""
         if self.checkpoint and self.checkpoint.path.exists():
             self._resume(self.checkpoint)
-        self.slots.sparse = True
+        self.slots.sparse, saved_at = True, time.monotonic()
         while len(self.curve) < epochs and len(self.curve) - self._best_epoch() < PATIENCE:
             self.curve.append(self._epoch(len(self.curve) + 1))
-            log.debug(f"Epoch {len(self.curve)}: {self.curve[-1]}")
             if self._best_epoch() == len(self.curve):
                 self.best = {name: tensor.clone() for name, tensor in self._state().items()}
-            if self.checkpoint:
-                moments = {str(number): state for number, state in self.optimiser.state_dict()["state"].items()}
-                self.checkpoint.save({"now": self._state(), "best": self.best, **moments}, self.curve)
+            if self.checkpoint and time.monotonic() - saved_at >= CHECKPOINT_SECONDS:
+                parts = {"now": self._state(), "best": self.best, "adam": self.optimiser.state}
+                self.checkpoint.save(parts, self.curve)
+                saved_at = time.monotonic()
         self.objective.load_state_dict(self.best, strict=False)
         self.objective.zero_grad()
         self.slots.sparse = False
@@ -127,9 +150,13 @@ class Trainer:
         return {name: p.detach() for name, p in self.objective.named_parameters() if p.requires_grad}
 
     def _resume(self, checkpoint: Checkpoint) -> None:
-        parts, self.curve = checkpoint.load()
-        self.objective.load_state_dict(parts.pop("now"), strict=False)
-        self.best = parts.pop("best")
-        moments = {int(number): state for number, state in parts.items()}
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": moments})
+        try:
+            parts, self.curve = checkpoint.load()
+        except SafetensorError:
+            log.warning(f"{checkpoint.path} is damaged, so training starts again.")
+            return
+        self.objective.load_state_dict(parts["now"], strict=False)
+        self.best = parts["best"]
+        for name, tensor in self.optimiser.state.items():
+            tensor.copy_(parts["adam"][name])
         log.info(f"Resuming after epoch {len(self.curve)}.")

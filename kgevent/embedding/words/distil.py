@@ -7,6 +7,7 @@ from importlib.resources import files
 import numpy as np
 
 from kgevent import resources
+from kgevent.console import log
 from kgevent.embedding.precision import has_bfloat16
 from kgevent.embedding.sentences import load_sentence_model
 from kgevent.embedding.words.table import WordTable, principal_axes, unit_rows
@@ -26,6 +27,7 @@ Teacher = tuple[list[str], Callable[[Sequence[str]], np.ndarray]]  # its own wor
 
 def distil(source: str) -> WordTable:
     words, encode = _minilm() if source == "minilm" else _spacy()
+    log.warning(f"Building word vectors from {source} and WordNet; this happens once.")
     lists = tomllib.loads(files("kgevent.embedding").joinpath("data/words.toml").read_text(encoding="utf-8"))
     light, pronouns, stand_ins = lists["light"].split(), lists["pronouns"].split(), lists["news_words"]
     wordnet = WordNet()

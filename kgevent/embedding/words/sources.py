@@ -36,7 +36,6 @@ def pretrained_words(source: str = "auto") -> WordTable:
     def build(folder: Path) -> None:
         from kgevent.embedding.words.distil import distil
 
-        log.warning(f"Building word vectors from {source} and WordNet; this happens once.")
         table = distil(source)
         files.write_json(folder / "keys.json", table.keys)
         files.write_array(folder / "vectors.npy", table.vectors)

@@ -1,0 +1,163 @@
+"""Event vectors: speed beside MiniLM and plain einsum, and quality on similarity sets, probes and retrieval."""
+
+import copy
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import kgevent
+from benchmarks import harness
+from benchmarks import vector_scores as scores
+from benchmarks.harness import Bench, Row, best_seconds
+from kgevent.embedding.encoder import Encoder
+from kgevent.embedding.inputs import COLUMNS
+from kgevent.embedding.lookup import WordLookup
+from kgevent.embedding.networks.tensor import TensorBlock, TensorNetwork
+from kgevent.embedding.precision import has_bfloat16
+from kgevent.embedding.sentences import MODEL, encode_sentences
+from kgevent.embedding.settings import FULL_RANK, METHODS, PAPER_DIM, EmbedSettings
+from kgevent.embedding.stage import fit_encoder
+from kgevent.embedding.training import margin
+from kgevent.embedding.training.loop import Trainer
+from kgevent.embedding.words.sources import pretrained_words
+from kgevent.embedding.words.vocabulary import VERB, Vocabulary
+from kgevent.kb.graph import rows_of
+from kgevent.store.run import Run
+
+QUERY = "Oracle sues Google"
+SMALL = 1000  # headlines
+ENCODED = 50_000  # tuples
+PEER_ENCODED = 3000
+MARGIN_SAMPLE = 50_000
+
+
+def speed(bench: Bench) -> Iterator[Row]:
+    run, small = bench.reuters_run(), _small_run(bench)
+    pretrained_words()  # built once for each machine, so not part of any command's time
+    for folder, size in ((small, f"{SMALL:,} headlines"), (run, "all of Reuters")):
+        shutil.rmtree(folder / "vectors" / "ntn", ignore_errors=True)
+        yield Row(f"`embed --method ntn`, {size}", str(harness.kgevent("embed", "--run", folder)))
+        cost = harness.kgevent("similar", QUERY, "--run", folder, "--method", "ntn")
+        yield Row(f"`similar`, {size}", str(cost))
+    script = f"import kgevent; kgevent.load({str(run)!r}, 'ntn').encode([('Oracle', 'sue', 'Google')])"
+    yield Row("`kgevent.load` and one tuple, whole process", str(harness.process(sys.executable, "-c", script)))
+    index = kgevent.EventIndex(run, "ntn")
+    yield Row("`EventIndex.search`, all of Reuters", f"{best_seconds(lambda: index.search(QUERY)):.2f} s")
+    yield _encoding_rate(run)
+    yield _training_rate(small)
+
+
+def _small_run(bench: Bench) -> Path:
+    documents = Run(bench.reuters_run()).documents(["id", "published", "title"])
+    news = bench.work / "vectors-small.jsonl"
+    documents.slice(len(documents) // 2, SMALL).to_pandas().to_json(news, orient="records", lines=True)
+    kgevent.extract_news(news, bench.work / "vectors-small", workers=1)
+    return bench.work / "vectors-small"
+
+
+def _encoding_rate(run: Path) -> Row:
+    """Each tuple is timed once, so that no cache has seen it."""
+    from sentence_transformers import SentenceTransformer
+
+    tuples = list(dict.fromkeys(rows_of(Run(run).events(["actor", "action", "object"]))))[:ENCODED]
+    sentences = [scores.sentence(triple) for triple in tuples[:: len(tuples) // PEER_ENCODED]]
+    encoder, peer = kgevent.load(run, "ntn"), SentenceTransformer(MODEL, device="cpu")
+    encoder.encode([("a", "buys", "b")])
+    peer.encode(["a buys b"])
+    rate = len(tuples) / best_seconds(lambda: encoder.encode(tuples), 1)
+    peer_rate = len(sentences) / best_seconds(lambda: peer.encode(sentences, batch_size=128), 1)
+    peer_figure = f"all-MiniLM-L6-v2: {peer_rate:,.0f} /s"
+    return Row("`encode`, distinct tuples", f"{rate:,.0f} /s", peer_figure, rate / peer_rate)
+
+
+def _training_rate(run: Path) -> Row:
+    """Whole steps at the paper's shape, optimiser included. The peer runs the same blocks through einsum."""
+    words = pretrained_words().narrowed(PAPER_DIM)
+    network = TensorNetwork(words.vocabulary.size, PAPER_DIM, PAPER_DIM, FULL_RANK, normalised=False)
+    network.slots.words.data = torch.from_numpy(words.with_spelling_rows())
+    rows = WordLookup(words.vocabulary).rows(Run(run).events(COLUMNS))
+    objective = margin.Margin(network, rows, words, seed=0)
+    trainer, random = Trainer(objective, len(rows), seed=0), np.random.default_rng(0)
+    events = np.arange(objective.batch_size)
+    actor, action, object = network.read(rows.batch(events)).unbind(1)
+
+    def block(weights: TensorBlock, x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:
+        bilinear = torch.einsum("ny,yxi,nx->ni", y, weights.tensor, x)
+        return torch.tanh(bilinear + x @ weights.left_weight + y @ weights.right_weight + weights.bias)
+
+    def score(actors: torch.Tensor) -> torch.Tensor:
+        halves = block(network.actor_block, actors, action), block(network.object_block, action, object)
+        return block(network.event_block, *halves) @ objective.score
+
+    def einsum_step() -> None:
+        hinge = torch.relu(1 - score(actor) + score(actor.roll(1, 0))).mean()
+        objective.zero_grad()
+        (hinge + margin.PENALTY * sum(weights.square().sum() for weights in trainer.dense)).backward()
+        trainer.optimiser.step()
+
+    rate = len(events) / best_seconds(lambda: trainer.step(events, random), 10)
+    peer_rate = len(events) / best_seconds(einsum_step, 10)
+    measure = f"Margin training, d = k = 100, full rank, {'bfloat16' if has_bfloat16('cpu') else 'float32'}"
+    return Row(measure, f"{rate:,.0f} events/s", f"einsum: {peer_rate:,.0f} events/s", rate / peer_rate)
+
+
+def quality(bench: Bench) -> Iterator[Row]:
+    run, sets = bench.reuters_run(), bench.data / "similarity"
+    kgevent.link(run, bench.data / "kg/finance")
+    encoders = {method: kgevent.embed(run, method) for method in METHODS}
+    ntn, titles_and_leads = encoders["ntn"], scores.title_and_lead_events(Run(run))
+
+    def minilm(events: Sequence[scores.Triple]) -> np.ndarray:
+        return encode_sentences([scores.sentence(event) for event in events])
+
+    def mean_words(events: Sequence[scores.Triple]) -> np.ndarray:
+        return encoders["words"].encode_texts([scores.sentence(event) for event in events])
+
+    def retrieval(encode: scores.Encode) -> float:
+        return scores.retrieval(*map(encode, titles_and_leads))
+
+    def beside_minilm(measure: str, ours: str, peer: str) -> Row:
+        return Row(f"Default `ntn`: {measure}", ours, f"all-MiniLM-L6-v2: {peer}")
+
+    rhos = ("{:.2f} ({:.2f} to {:.2f})".format(*scores.transitive(encode, sets)) for encode in (ntn.encode, minilm))
+    yield beside_minilm("transitive similarity, rho (95% interval), 54 development pairs", *rhos)
+    hards = (f"{scores.hard(encode, sets):.2f}" for encode in (ntn.encode, minilm))
+    yield beside_minilm("hard similarity, extended, 500 development cases", *hards)
+    blind = _without_verbs(ntn, scores.probe_verbs())
+    for measure, probe in scores.NEARER_THAN.items():
+        shares = f"{probe(blind.encode):.0%} with the verbs held out; {probe(ntn.encode):.0%} as shipped"
+        yield beside_minilm(f"a paraphrase is nearer than {measure}", shares, f"{probe(minilm):.0%}")
+    peers = f"{retrieval(minilm):.2f}; mean of word vectors: {retrieval(mean_words):.2f}"
+    measure = f"a title's event finds its lead's among {len(titles_and_leads[0]):,}, MRR"
+    yield beside_minilm(measure, f"{retrieval(ntn.encode):.2f}", peers)
+
+    gaps = {method: scores.founder_gaps(encoders[method].encode) for method in ("kgeb", "ntn")}
+    measure = '`kgeb`: "Steve Jobs quits Apple" is nearer "Bill Gates leaves Microsoft" than "John leaves Starbucks" by'
+    yield Row(measure, f"{gaps['kgeb'][0]:+.2f}", f"`ntn`: {gaps['ntn'][0]:+.2f}")
+    measure = f"`kgeb`: the same, mean of {len(gaps['ntn'])} cases with six founders"
+    yield Row(measure, f"{gaps['kgeb'].mean():+.2f}", f"`ntn`: {gaps['ntn'].mean():+.2f}")
+
+    variants = {f"`{method}`": encoder for method, encoder in encoders.items() if method != "ntn"}
+    small = Run(_small_run(bench))
+    variants[f"`ntn` on {SMALL:,} headlines"] = fit_encoder(small, EmbedSettings())
+    variants[f"`ntn --words spacy` on {SMALL:,} headlines"] = fit_encoder(small, EmbedSettings(words="spacy"))
+    published = EmbedSettings(objective="margin", max_events=MARGIN_SAMPLE)
+    variants[f"`ntn --objective margin` on {MARGIN_SAMPLE:,} events"] = fit_encoder(Run(run), published)
+    for name, encoder in variants.items():
+        figures = (scores.transitive(encoder.encode, sets)[0], scores.hard(encoder.encode, sets))
+        probes = (scores.roles(encoder.encode), scores.opposites(encoder.encode, "directions"))
+        result = " / ".join(f"{figure:.2f}" for figure in (*figures, *probes, retrieval(encoder.encode)))
+        yield Row(f"{name}: rho / hard / roles / direction / retrieval MRR", result)
+
+
+def _without_verbs(encoder: Encoder, verbs: set[str]) -> Encoder:
+    """With no verb entry for these, which is where WordNet's verb synonyms and antonyms, and training, reach them."""
+    hidden, blind = {VERB + verb for verb in verbs}, copy.copy(encoder)
+    keys = [f"hidden {key}" if key in hidden else key for key in encoder.lookup.vocabulary.keys]
+    blind.lookup = replace(encoder.lookup, vocabulary=Vocabulary(keys))
+    return blind
