@@ -1,11 +1,14 @@
 """A stock's articles as sentences of words, for the model that reads them whole."""
 
 import re
+import tomllib
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from importlib.resources import files
 from itertools import count, islice
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,18 +39,23 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
+def _tones() -> dict[str, int]:
+    lists = tomllib.loads(files("kgevent.predictors").joinpath("data/tone.toml").read_text(encoding="utf-8"))
+    return {word: sign for name, sign in (("up", 1), ("down", -1)) for word in lists[name].split()}
+
+
 def name_code(ticker: np.ndarray, word: np.ndarray, following: np.ndarray | int, size: int) -> np.ndarray:
     return (ticker * size + word) * size + following
 
 
 @dataclass
 class WordInputs:
-    """`state` is what `fit` learns: the words frequent enough for a trainable vector, and the vectors' scale."""
+    """A word's row is its vector and then its tone. Rows 1, 2, ... are the training period's words, commonest first."""
 
     encoder: Encoder
     limit: int | None
     names: Names
-    state: dict[str, list] = field(default_factory=dict)
+    state: dict[str, Any] = field(default_factory=dict)
 
     def fit(self, news: StockNews, last_training_day: int) -> Items:
         documents = latest(news.documents, self.limit)
@@ -57,7 +65,7 @@ class WordInputs:
         frequent = np.argsort(-counts, kind="stable")[: min((counts >= _MIN_COUNT).sum(), MAX_VOCABULARY)]
         vocabulary = [found[word] for word in frequent]
         scale = float(self.encoder.encode_texts(vocabulary).std()) if vocabulary else 0
-        self.state = {"vocabulary": vocabulary, "scale": [scale or 1.0]}
+        self.state = {"vocabulary": vocabulary, "scale": scale or 1.0, "tones": _tones()}
         return self._items(news, documents, sentences, tokens, starts, found)
 
     def items(self, news: StockNews) -> Items:
@@ -83,8 +91,9 @@ class WordInputs:
             word: row for row, word in enumerate(dict.fromkeys(["", *self.state["vocabulary"], *found, *name_words]))
         }
         used = list(dict.fromkeys([*found, *name_words]))
-        matrix = np.zeros((len(ids), self.encoder.encode_texts(["a"]).shape[1]), dtype=np.float32)
-        matrix[[ids[word] for word in used]] = self.encoder.encode_texts(used) / self.state["scale"][0]
+        vectors, tones = self.encoder.encode_texts(used) / self.state["scale"], self.state["tones"]
+        matrix = np.zeros((len(ids), vectors.shape[1] + 1), dtype=np.float32)
+        matrix[[ids[word] for word in used]] = np.column_stack([vectors, [tones.get(word, 0) for word in used]])
         owners, firsts, seconds = np.array([(number, ids[name[0]], ids["".join(name[1:])]) for number, name in named]).T
         firms = pd.DataFrame(matrix[firsts] + matrix[seconds]).groupby(owners).mean().to_numpy(np.float32, copy=True)
         tokens = np.array([ids[word] for word in found], dtype=np.int32)[tokens]
@@ -96,7 +105,8 @@ class WordInputs:
 def _split(news: StockNews, rows: np.ndarray) -> tuple[pd.DataFrame, np.ndarray, np.ndarray, list[str]]:
     """The sentences of these documents, their tokens end to end, where each starts, and the word of each token."""
     ids: defaultdict[str, int] = defaultdict(count().__next__)
-    lines, tokens, starts = [], array("i"), [0]
+    lines: list[tuple] = []
+    tokens, starts = array("i"), [0]
     columns = [column.to_pylist() for column in news.corpus.documents.select(TEXT_FIELDS).take(rows).columns]
     for row, (title, abstract, body) in zip(rows.tolist(), zip(*columns, strict=True), strict=True):
         spans = [("title", title, (0, len(title)))]

@@ -7,7 +7,7 @@ from kgevent.predictors.samples import Samples
 from kgevent.predictors.settings import TrainSettings
 from kgevent.predictors.training import Outcome
 
-BASELINEBASELINE_LABELS = {
+BASELINE_LABELS = {
     "majority": "majority class",
     "prices": "prices only",
     "tfidf": "TF-IDF",
@@ -20,17 +20,16 @@ _SUSPICIOUS_MCC = 0.25
 def build_metrics(outcomes: list[Outcome], settings: TrainSettings) -> Metrics:
     """Over the test days of all the fits together."""
     target = settings.move
-    label_days = max(target.end.offset - target.start.offset + (target.end.price != target.start.price), 1)
     every = Samples.join([outcome.test for outcome in outcomes])
     by_seed = np.concatenate([outcome.by_seed for outcome in outcomes], axis=1)
     samples, probabilities = every[every.judged], by_seed.mean(axis=0)[every.judged]
-    test = evaluate(samples, probabilities, label_days, settings.abrupt)
+    test = evaluate(samples, probabilities, target.days, settings.abrupt)
     test["with_quiet_days"] = Judge(every, resample=False).report(by_seed.mean(axis=0))
-    judge, baselines = Judge(samples, label_days), {}
+    judge, baselines = Judge(samples, target.days), {}
     ours = judge.measures(probabilities) if len(samples) else {}
     for name in outcomes[0].baselines:
         theirs = np.concatenate([outcome.baselines[name] for outcome in outcomes])
-        baselines[name] = evaluate(samples, theirs, label_days, settings.abrupt)
+        baselines[name] = evaluate(samples, theirs, target.days, settings.abrupt)
         if ours:
             gaps = {measure: ours[measure] - values for measure, values in judge.measures(theirs).items()}
             baselines[name]["model_lead"] = {
@@ -49,7 +48,7 @@ def build_metrics(outcomes: list[Outcome], settings: TrainSettings) -> Metrics:
         "test": test,
         "baselines": baselines,
         "seeds": [Judge(samples, resample=False).report(seed[every.judged]) for seed in by_seed],
-        "valid": evaluate(outcomes[0].valid, outcomes[0].valid_probabilities, label_days, settings.abrupt),
+        "valid": evaluate(outcomes[0].valid, outcomes[0].valid_probabilities, target.days, settings.abrupt),
         "fits": [outcome.record for outcome in outcomes],
     }
     return metrics | {"verdict": verdict(metrics)}
@@ -65,7 +64,7 @@ def verdict(metrics: Metrics) -> str:
     for name, baseline in metrics["baselines"].items():
         low, high = baseline["model_lead"]["mcc"]["interval"]
         groups["beats" if low > 0 else "is worse than" if high < 0 else "does not clearly beat"].append(
-            BASELINEBASELINE_LABELS[name]
+            BASELINE_LABELS[name]
         )
     clauses = [
         f"{verb} the baseline{'s' * (len(names) > 1)} {', '.join(names)}" for verb, names in groups.items() if names
@@ -89,14 +88,13 @@ def summary(metrics: Metrics) -> str:
         f"{dates}; tested on {test['n']:,} samples over {test['dates']:,} dates, in {metrics['classes']} classes.",
         f"{'':16}{'accuracy':>9}{'MCC':>8}  {'95% interval':17}{'F1':>6}{'AP (up)':>9}",
     ]
-    for name, row in [
-        (metrics["model"], test),
-        *((BASELINEBASELINE_LABELS[name], row) for name, row in metrics["baselines"].items()),
-    ]:
-        bounds = "{:+.3f} to {:+.3f}".format(*row["intervals"]["mcc"]) if row["intervals"]["mcc"] else ""
-        lines.append(
-            f"{name:16}{row['accuracy']:9.3f}{row['mcc']:+8.3f}  {bounds:17}{row['f1']:6.3f}{row['average_precision']:9.3f}"
-        )
+    lines.append(_table_line(metrics["model"], test))
+    lines += [_table_line(BASELINE_LABELS[name], report) for name, report in metrics["baselines"].items()]
     if len(metrics["seeds"]) > 1:
         lines.append("MCC of each seed: " + ", ".join(f"{seed['mcc']:+.3f}" for seed in metrics["seeds"]))
     return "\n".join([*lines, metrics["verdict"]])
+
+
+def _table_line(name: str, report: Metrics) -> str:
+    bounds = "{:+.3f} to {:+.3f}".format(*report["intervals"]["mcc"]) if report["intervals"]["mcc"] else ""
+    return "{0:16}{accuracy:9.3f}{mcc:+8.3f}  {1:17}{f1:6.3f}{average_precision:9.3f}".format(name, bounds, **report)

@@ -1,5 +1,6 @@
 """One score, traced back to headlines, their spans and the graph."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -11,21 +12,23 @@ from kgevent.kb.graph import Graph
 from kgevent.kb.paths import connecting_paths, describe
 from kgevent.predictors.attribution import Attribution, Attributor
 from kgevent.predictors.models.batch import ROLES
-from kgevent.predictors.news import StockNews
+from kgevent.predictors.news import Corpus, StockNews
 from kgevent.records import TEXT_FIELDS, Span
 
 CHECKED = 10  # the largest contributions also get a leave-one-out figure
 LINKED = 5  # and these get graph paths
-_EVENT_FIELDS = (
-    "actor",
-    "action",
-    "object",
-    "actor_span",
-    "action_span",
-    "object_span",
-    "actor_entity",
-    "object_entity",
-)
+_SPANS = ("actor_span", "action_span", "object_span")
+_EVENT_FIELDS = ("id", "field", "actor", "action", "object", "actor_entity", "object_entity", *_SPANS)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One stock on one day. `items` has a line for each of the attributor's items, which points into `news`."""
+
+    attributor: Attributor
+    items: pd.DataFrame
+    news: StockNews
+    day: int
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,16 @@ class EventPart:
     object_span: Span | None = None
     actor_entity: str | None = None
     object_entity: str | None = None
+
+    def describe(self) -> str:
+        text = self.text if self.unit == "sentence" else self.headline
+        notes = [f"({' | '.join([self.actor, self.action, self.object])})"] if self.action else []
+        notes.append(f"{self.ticker} as {self.role}" if self.role != "other" else f"news of {self.ticker}")
+        if self.leave_one_out is not None:
+            notes.append(f"leave-one-out {self.leave_one_out:+.3f}")
+        notes += [f"{name} attention {weight:.2f}" for name, weight in self.attention.items()]
+        lines = [f"  {self.contribution:+.3f}  {self.published[:10]}  {text}", " " * 10 + ", ".join(notes)]
+        return "\n".join(map(_printable, lines))
 
 
 @dataclass(frozen=True)
@@ -88,16 +101,7 @@ class Explanation:
         if self.in_sample:
             lines.append(f"The model was fitted on days up to {self.cutoff}, so this is no forecast.")
         lines += [f"  {self.baseline:+.3f}  baseline", f"  {self.price:+.3f}  prices"]
-        for part in self.events[:top]:
-            lines.append(
-                f"  {part.contribution:+.3f}  {part.published[:10]}  {_printable(part.text if part.unit == 'sentence' else part.headline)}"
-            )
-            notes = [f"({_printable(' | '.join([part.actor, part.action, part.object]))})"] if part.action else []
-            notes.append(f"{part.ticker} as {part.role}" if part.role != "other" else f"news of {part.ticker}")
-            if part.leave_one_out is not None:
-                notes.append(f"leave-one-out {part.leave_one_out:+.3f}")
-            notes += [f"{name} attention {weight:.2f}" for name, weight in part.attention.items()]
-            lines.append(" " * 10 + ", ".join(notes))
+        lines += [part.describe() for part in self.events[:top]]
         if rest := self.events[top:]:
             lines.append(f"  {sum(part.contribution for part in rest):+.3f}  {len(rest):,} smaller contributions")
         if not self.events:
@@ -114,62 +118,59 @@ def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def event_parts(
-    attributor: Attributor, found: Attribution, items: pd.DataFrame, news: StockNews, day: int, unit: str
-) -> list[EventPart]:
-    """`items` has a line for each of the batch's items. One that reaches the stock twice, through neighbours, is one part."""
+def event_parts(sample: Sample, found: Attribution, unit: str) -> list[EventPart]:
+    """An item that reaches the stock more than once, through its neighbours, is one part."""
+    items, news = sample.items, sample.news
     ranked = items.assign(value=found.items, item=np.arange(len(items)))
-    ranked = ranked.sort_values("own", ascending=False, kind="stable")
-    groups = ranked.groupby("row", sort=False)
-    ranked = ranked.assign(value=groups.value.transform("sum")).drop_duplicates("row")
-    ranked = ranked.iloc[np.argsort(-ranked.value.abs().to_numpy(), kind="stable")]
-    without = attributor.scores_without([np.flatnonzero(items.row == row) for row in ranked.row[:CHECKED]])
-    attention = attributor.attention()
-    documents = (
-        news.corpus.documents.select(["id", "published", *TEXT_FIELDS]).take(ranked.document.to_numpy()).to_pylist()
-    )
-    columns = news.corpus.events.select(["id", "field", *_EVENT_FIELDS])
-    events = iter(columns.take(ranked.event[ranked.event >= 0].to_numpy()).to_pylist())
-    headlines, parts = news.corpus.headlines(ranked.document.to_numpy()), []
-    for rank, (line, document) in enumerate(zip(ranked.itertuples(), documents, strict=True)):
-        event = (
-            next(events)
-            if line.event >= 0
-            else {"id": document["id"], "field": next(filter(document.get, TEXT_FIELDS))}
+    ranked["value"] = ranked.groupby("row").value.transform("sum")
+    ranked = ranked.sort_values("own", ascending=False, kind="stable").drop_duplicates("row")
+    ranked = ranked.sort_values("value", key=np.abs, ascending=False, kind="stable")
+    without = sample.attributor.scores_without([np.flatnonzero(items.row == row) for row in ranked.row[:CHECKED]])
+    attention = sample.attributor.attention()
+    return [
+        EventPart(
+            contribution=line.value,
+            leave_one_out=found.score - float(without[rank]) if rank < len(without) else None,
+            attention={name: float(weights[line.item]) for name, weights in attention.items()},
+            unit=unit,
+            ticker=news.tickers[line.ticker],
+            role=ROLES[line.role],
+            days_before=sample.day - line.day,
+            **source,
         )
-        event["text"], start = document[event["field"]], 0
+        for rank, (line, source) in enumerate(
+            zip(ranked.itertuples(), _sources(news.corpus, ranked, unit), strict=True)
+        )
+    ]
+
+
+def _sources(corpus: Corpus, items: pd.DataFrame, unit: str) -> Iterator[dict[str, Any]]:
+    """The fields of `EventPart` that say where each item stands in the news."""
+    rows = items.document.to_numpy()
+    documents = corpus.documents.select(["id", "published", *TEXT_FIELDS]).take(rows).to_pylist()
+    events = iter(corpus.events.select(_EVENT_FIELDS).take(items.event[items.event >= 0].to_numpy()).to_pylist())
+    for line, document, headline in zip(items.itertuples(), documents, corpus.headlines(rows), strict=True):
+        source = {"id": document["id"], "field": next(filter(document.get, TEXT_FIELDS), "title")}
+        start, end = 0, None
         if unit == "sentence":
-            event |= {"field": line.field, "text": document[line.field][line.start : line.end]}
-            start = line.start
-            event["id"] += "" if line.event >= 0 else f"#{line.field}:{line.start}"
-        parts.append(
-            EventPart(
-                doc_id=document["id"],
-                contribution=line.value,
-                leave_one_out=found.score - float(without[rank]) if rank < len(without) else None,
-                attention={name: float(weights[line.item]) for name, weights in attention.items()},
-                unit=unit,
-                ticker=news.tickers[line.ticker],
-                role=ROLES[line.role],
-                published=document["published"],
-                days_before=day - line.day,
-                headline=headlines[rank],
-                text_start=start,
-                **{name: tuple(value) if isinstance(value, list) else value for name, value in event.items()},
+            source, start, end = (
+                {"id": f"{document['id']}#{line.field}:{line.start}", "field": line.field},
+                line.start,
+                line.end,
             )
-        )
-    return parts
+        if line.event >= 0:
+            source = next(events)
+            source |= {name: tuple(source[name]) for name in _SPANS if source[name]}
+        text = {"headline": headline, "text": document[source["field"]][start:end], "text_start": start}
+        yield source | text | {"doc_id": document["id"], "published": document["published"]}
 
 
 def graph_paths(graph: Graph, ticker: str, parts: list[EventPart]) -> list[GraphPath]:
     """From the top events to the stock, and from each of them to the others."""
-    stock = company_ids(graph, ticker)
-    entities = [
-        [entity for entity in (part.actor_entity, part.object_entity) if entity and entity not in stock]
-        + (company_ids(graph, part.ticker) if part.ticker != ticker else [])
-        for part in parts[:LINKED]
-    ]
-    others = [entity for group in entities for entity in group]
+    stock, top = company_ids(graph, ticker), parts[:LINKED]
+    named = [entity for part in top for entity in (part.actor_entity, part.object_entity)]
+    named += [entity for owner in dict.fromkeys(part.ticker for part in top) for entity in company_ids(graph, owner)]
+    others = [entity for entity in named if entity not in stock]
     found = {
         "to stock": connecting_paths(graph, others, stock),
         "between events": connecting_paths(graph, others, others),

@@ -52,6 +52,10 @@ class Market:
         """The last day with a price; -1 if there is none."""
         return int(np.flatnonzero(np.isfinite(self.adjusted["close"]).any(axis=1)).max(initial=-1))
 
+    def priced_by(self, day: int) -> np.ndarray:
+        """Which tickers have had a price by then. The file's other tickers are knowledge of the future."""
+        return np.isfinite(self.adjusted["close"][: day + 1]).any(axis=0)
+
     def price_at(self, moment: Moment) -> np.ndarray:
         return _shifted(self.adjusted[moment.price], moment.offset)
 

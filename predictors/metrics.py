@@ -41,11 +41,12 @@ def _average_precision(scores: np.ndarray, hits: np.ndarray, blocks: np.ndarray,
     order = np.argsort(-scores, kind="stable")
     thresholds = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
     hits, blocks, results = hits[order], blocks[order], []
-    for counts in draws:
-        weights = counts[blocks]
-        found, seen = (weights * hits).cumsum()[thresholds], weights.cumsum()[thresholds]
-        results.append((np.diff(found, prepend=0) * found / np.maximum(seen, 1)).sum() / max(found[-1], 1))
-    return np.array(results)
+    for counts in np.array_split(draws, min(len(draws), len(draws) * len(hits) // 200_000 + 1)):
+        weights = counts[:, blocks]
+        found, seen = ((weights * kept).cumsum(axis=1)[:, thresholds] for kept in (hits, True))
+        gains = np.diff(found, prepend=0) * found / np.maximum(seen, 1)
+        results.append(gains.sum(axis=1) / np.maximum(found[:, -1], 1))
+    return np.concatenate(results)
 
 
 class Judge:

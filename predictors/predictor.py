@@ -32,7 +32,7 @@ def save_description(folder: Path, run: Run, settings: TrainSettings, splits: li
         "splits": [*map(asdict, splits)],
         "link_graph": run.manifest["link"]["graph"],
     }
-    files.write_json(folder / "predictor.json", stored)
+    files.write_json(folder / "predictor.json", stored | {"graph_sources": run.manifest["graph_sources"]})
     link_graph.save(folder / "link-graph")
 
 
@@ -54,7 +54,7 @@ class Predictor:
             trained = f"It has: {', '.join(run.names('models'))}. " if run.names("models") else ""
             model = name if name in MODELS else "MODEL"
             raise KgeventError(
-                f"{run.path} has no model {name!r}. {trained}Train it with `kgevent train --model {model} --prices FILE`."
+                f"{run.path} has no model {name!r}. {trained}Run `kgevent train --model {model} --prices FILE` first."
             )
         self._stored = files.read_json(self.folder / "predictor.json")
         with files.reading(self.folder / "predictor.json"):
@@ -105,9 +105,9 @@ class Predictor:
 
     def undated(self) -> list[str]:
         """What the model uses that could not be held to its cut-off."""
-        sources = ", ".join(self.run.manifest.get("graph_sources", ())) if not self.relinked else ""
+        sources = ", ".join(self._stored["graph_sources"])
         notes = [
-            f"The graph's names, aliases and undated facts, such as a company's industry{f' ({sources})' if sources else ''}.",
+            f"The names, aliases and undated facts of the graph ({sources}), such as a company's industry.",
             "The choice of tickers in the price file, which may leave out companies that failed.",
             "The pretrained parser, WordNet and VerbNet, which find and generalise the events.",
         ]

@@ -53,20 +53,19 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
     target, sessions = settings.move, market.sessions
     returns, listed = market.returns(target, settings.abnormal), market.listed(target)
     days = np.arange(len(sessions))[:, None]
-    labelled = listed & np.isfinite(returns) & (days >= news.documents.day.min())
+    labelled = listed & np.isfinite(returns) & (days >= news.corpus.days.min())
     if settings.small_moves:
         labelled &= (returns < settings.small_moves[0]) | (returns >= settings.small_moves[1])
     judged = labelled & _sample_set(market, news, settings.samples)
     if target.is_event_study or settings.samples == "stocknet":
         labelled = judged
     train_day, valid_day = sessions.day_by(split.train_until), sessions.day_by(split.valid_until)
-    last = min(
-        [news.corpus.days.max(), *(sessions.day_by(date) for date in (split.scored_until, settings.test_until) if date)]
-    )
+    ends = [sessions.day_by(date) for date in (split.scored_until, settings.test_until) if date]
+    last = min([news.corpus.days.max(), *ends])
     start, end = days + target.start.offset, days + target.end.offset
     periods = {
         "training": end <= train_day,
-        "validation": (days > train_day) & (start >= train_day) & (end <= valid_day),
+        "validation": (days > train_day) & (start >= train_day) & (end <= valid_day) & market.priced_by(train_day),
         "test": (days > valid_day) & (start >= valid_day) & (days <= last),
     }
     for name in ("training", "validation"):
@@ -74,18 +73,18 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
             raise KgeventError(
                 f"There are no {name} samples when training ends on {split.train_until} and validation on "
                 f"{split.valid_until}. A sample needs news about the stock, and both prices of its {target.name} move "
-                f"over {target.end.offset - target.start.offset or 1} trading day(s). Give more data, or move the dates."
+                f"over {target.days} trading day(s). Give more data, or move the dates."
             )
     cuts = [0.0] if settings.classes == 2 else class_cuts(returns[labelled & periods["training"]])
     parts = []
     for number, (name, period) in enumerate(periods.items()):
         nodes = listed & (judged & period).any(axis=1, keepdims=True) if whole_days and name != "test" else labelled
-        cells = np.nonzero(nodes & period)
-        moves, known = returns[cells], labelled[cells]
+        rows, columns = np.nonzero(nodes & period)
+        moves, known, chosen = (grid[rows, columns] for grid in (returns, labelled, judged))
         if settings.shuffle_labels:
-            for group in (known & judged[cells], known & ~judged[cells]):
+            for group in (known & chosen, known & ~chosen):
                 moves[group] = np.random.default_rng([settings.seed, number]).permutation(moves[group])
-        parts.append(Samples(*cells, moves, np.where(known, np.searchsorted(cuts, moves), -1), judged[cells]))
+        parts.append(Samples(rows, columns, moves, np.where(known, np.searchsorted(cuts, moves), -1), chosen))
     if len(np.unique(parts[0].labels[parts[0].judged])) < 2:
         raise KgeventError(f"Every training sample up to {split.train_until} moves the same way. Give more data.")
     return Parts(parts[0], parts[1], parts[2], cuts)

@@ -11,7 +11,7 @@ from kgevent.errors import KgeventError
 from kgevent.kb.graph import Graph
 from kgevent.kb.linker import Linker
 from kgevent.predictors.attribution import Attributor
-from kgevent.predictors.explanation import Explanation, event_parts, graph_paths
+from kgevent.predictors.explanation import Explanation, Sample, event_parts, graph_paths
 from kgevent.predictors.fit import Fit, edge_positions, listed_samples
 from kgevent.predictors.inputs import TEXT_METHODS
 from kgevent.predictors.models import network_class
@@ -30,7 +30,7 @@ class Scorer:
     def __init__(self, predictor: "Predictor") -> None:
         self.predictor, self.settings, self.market = predictor, predictor.settings, predictor.market
         self.fits = [Fit(predictor.folder / f"fit-{number}", self.settings) for number in range(len(predictor.splits))]
-        self._scored_news: dict[Fit, StockNews] = {}
+        self.scored_news: dict[Fit, StockNews] = {}
 
     @cached_property
     def _linker(self) -> Linker | None:
@@ -59,12 +59,12 @@ class Scorer:
 
     def warm(self) -> None:
         for fit in self.fits:
-            self._scored_news[fit] = self._read_news(fit, *fit.scored_days(self.market))
+            self.scored_news[fit] = self._read_news(fit, *fit.scored_days(self.market))
         if len(self.predictor.scores):
             self.explain(self.predictor.scores.ticker.iloc[-1], self.predictor.scores.date.iloc[-1])
 
-    def attributor(self, ticker: str | None, date: str | Date) -> tuple[Attributor, pd.DataFrame, StockNews]:
-        """The sample's attributor, a line for each of its items, and the news that those lines point into."""
+    def sample(self, ticker: str | None, date: str | Date) -> Sample:
+        """With the news and prices of every neighbour that can reach the stock through the graph."""
         assert self.settings.window is not None
         fit, day, stock = self._locate(ticker, date)
         stocks = np.array([stock])
@@ -73,25 +73,22 @@ class Scorer:
             listed = self.market.listed(self.settings.move)[day]
             for _ in range(GRAPH_LAYERS + ("gcn" in self.settings.ablations)):  # convolution also counts degrees
                 stocks = np.union1d(stocks, sources[np.isin(targets, stocks) & listed[sources]])
-        cached = fit in self._scored_news and day >= fit.scored_days(self.market)[0]
-        news = self._scored_news[fit] if cached else self._read_news(fit, day, day)
+        cached = fit in self.scored_news and day >= fit.scored_days(self.market)[0]
+        news = self.scored_news[fit] if cached else self._read_news(fit, day, day)
         news = news.within(day - self.settings.window + 1, day, stocks)
         dataset = fit.dataset(news, self.market)
         batch = dataset.batch(np.full(len(stocks), day), stocks)
         items = dataset.items.frame.iloc[batch.items.numpy()]
-        return (
-            Attributor(fit.networks, batch, int(np.searchsorted(stocks, stock))),
-            items.assign(own=items.ticker == stock),
-            news,
-        )
+        attributor = Attributor(fit.networks, batch, int(np.searchsorted(stocks, stock)))
+        return Sample(attributor, items.assign(own=items.ticker == stock), news, day)
 
     def explain(self, ticker: str | None, date: str | Date) -> Explanation:
         fit, day, stock = self._locate(ticker, date)
-        attributor, items, news = self.attributor(ticker, date)
-        found, move, name = attributor.attribute(), self.predictor.moves[day, stock], self.market.tickers[stock]
+        sample = self.sample(ticker, date)
+        found, move, name = sample.attributor.attribute(), self.predictor.moves[day, stock], self.market.tickers[stock]
         unit = "document" if self.settings.method in TEXT_METHODS else "event"
         unit = "sentence" if network_class(self.settings.model).READS_SENTENCES else unit
-        parts = event_parts(attributor, found, items, news, day, unit)
+        parts = event_parts(sample, found, unit)
         return Explanation(
             ticker=name,
             date=self.market.sessions.date(day),

@@ -40,6 +40,10 @@ class Target:
         return self.name == "car3"
 
     @property
+    def days(self) -> int:
+        return 3 if self.is_event_study else self.horizon
+
+    @property
     def start(self) -> Moment:
         return {"next-close": Moment(-1, "close"), "car3": Moment(-2, "close")}.get(self.name, Moment(0, "open"))
 

@@ -40,12 +40,12 @@ def plan_splits(settings: TrainSettings, sessions: Sessions, first: int, last: i
     if not first < train_day < min(valid_day, last):
         raise KgeventError(
             f"{span}, which leaves no days for {'training' if train_day <= first else 'validation'} when training ends "
-            f"on {train_until} and validation on {valid_until}. Give more data, or move --train-until and --valid-until."
+            f"on {train_until} and validation on {valid_until}. Give more data, or move --train-until or --valid-until."
         )
     if settings.retrain_every is None:
         return [Split(train_until, valid_until)]
     periods = pd.DatetimeIndex(sessions.dates).to_period(RETRAIN_PERIODS[settings.retrain_every])
-    ends = [day for day in np.flatnonzero(periods[1:] != periods[:-1]) if valid_day < day <= last]
+    ends = [day for day in np.flatnonzero(periods[1:] != periods[:-1]).tolist() if valid_day < day <= last]
     cuts = [(train_until, valid_until)]
     cuts += [(sessions.date(day - (valid_day - train_day)), sessions.date(day)) for day in ends]
     handovers = [*(cutoff for _, cutoff in cuts[1:]), None]

@@ -18,7 +18,7 @@ from kgevent.predictors.fit import Fit, Universe, build_dataset, listed_samples,
 from kgevent.predictors.market import PRICE_FEATURES, Market
 from kgevent.predictors.models import network_class
 from kgevent.predictors.models.base import Shape
-from kgevent.predictors.names import label_names, learn_names
+from kgevent.predictors.names import Names, label_names, learn_names
 from kgevent.predictors.news import Corpus, StockNews
 from kgevent.predictors.samples import Parts, Samples, build_samples
 from kgevent.predictors.settings import TrainSettings
@@ -45,44 +45,50 @@ class Training:
     def __init__(self, corpus: Corpus, market: Market, graph: Graph, settings: TrainSettings, split: Split) -> None:
         self.market, self.graph, self.settings, self.split = market, graph, settings, split
         self.train_day = market.sessions.day_by(split.train_until)
+        self.priced = np.flatnonzero(market.priced_by(self.train_day))
         self.universe = self._learn_universe(corpus)
         self.news: StockNews = stock_news(corpus, market, self.universe)
         whole_days = network_class(settings.model).READS_GRAPH
         self.parts: Parts = build_samples(market, self.news, settings, split, whole_days)
 
     def _learn_universe(self, corpus: Corpus) -> Universe:
-        market, settings, known = self.market, self.settings, slice(self.train_day + 1)
-        priced = np.isfinite(market.adjusted["close"][known]).any(axis=0)
-        tickers = [ticker for ticker, chosen in zip(market.tickers, priced, strict=True) if chosen]
-        pairs = corpus.coverage(tickers).query("day <= @self.train_day")
-        indexes = [ticker for ticker in tickers if settings.all_news or ticker.startswith("^")]
+        tickers = [self.market.tickers[number] for number in self.priced]
+        pairs = corpus.coverage(tickers)
+        pairs = pairs[pairs.day <= self.train_day]
+        indexes = [ticker for ticker in tickers if self.settings.all_news or ticker.startswith("^")]
         if pairs.empty and not indexes:
             if len(tickers) != 1:
                 raise KgeventError(
-                    f"No news up to {self.split.train_until} lists or names any priced ticker ({', '.join(tickers[:5])}). "
-                    "Give the records `tickers`, or run `kgevent link --kb companies.csv` with the columns ticker,name. "
-                    "If these are indexes, give --all-news."
+                    f"No news up to {self.split.train_until} names a priced ticker ({', '.join(tickers[:5])}). "
+                    "Give the records `tickers`, or run `kgevent link --kb companies.csv` with the columns "
+                    "ticker,name. If these are indexes, give --all-news."
                 )
-            log.info(f"No news names {tickers[0]}, so it is taken for an index and reads all news.")
+            log.info(f"No news names {tickers[0]}, so it reads all news, as an index. If it is a stock, give --ticker.")
             indexes = tickers
-        rows, places = np.unique(pairs.document, return_inverse=True)
-        about = csr_array((np.ones(len(pairs)), (places, pairs.ticker)), shape=(len(rows), len(tickers)))
+        edges = company_edges(self.graph, tickers).T.tolist() if network_class(self.settings.model).READS_GRAPH else []
+        named_edges = [[tickers[end] for end in edge] for edge in edges]
+        return Universe(indexes, self._learn_names(corpus, pairs, tickers), named_edges, self._price_scale())
+
+    def _learn_names(self, corpus: Corpus, pairs: pd.DataFrame, tickers: list[str]) -> Names:
+        """What the headlines show comes first: the graph's label could be that of another company with this symbol."""
         labels = {ticker_key(ticker): entity.label for entity in self.graph.entities for ticker in entity.tickers}
         names = label_names({ticker: labels[ticker_key(ticker)] for ticker in tickers if ticker_key(ticker) in labels})
-        # The tickers of a record are the user's word on whom it is about; a default graph's label could be a namesake's.
-        names |= learn_names(corpus.headlines(rows), about, tickers)
-        edges = company_edges(self.graph, tickers).T if network_class(settings.model).READS_GRAPH else []
-        features = pd.DataFrame(market.features(settings.move)[known, priced].reshape(-1, len(PRICE_FEATURES)))
-        scale = (
-            (1.25 * features.abs().mean()).replace(0, np.nan).fillna(1.0)
-        )  # a standard deviation, less swayed by outliers
-        return Universe(indexes, names, [[tickers[end] for end in edge] for edge in edges], scale.tolist())
+        rows, places = np.unique(pairs.document, return_inverse=True)
+        about = csr_array((np.ones(len(pairs)), (places, pairs.ticker)), shape=(len(rows), len(tickers)))
+        return names | learn_names(corpus.headlines(rows), about, tickers)
+
+    def _price_scale(self) -> list[float]:
+        """A standard deviation, estimated from absolute values so that an unadjusted split hardly sways it."""
+        features = self.market.features(self.settings.move)[: self.train_day + 1, self.priced]
+        sizes = pd.DataFrame(features.reshape(-1, len(PRICE_FEATURES))).abs().mean()
+        return (np.sqrt(np.pi / 2) * sizes).replace(0, np.nan).fillna(1.0).tolist()
 
     def run(self, folder: Path, encoder: Encoder | None) -> Outcome:
         market, settings, parts = self.market, self.settings, self.parts
         assert settings.window and settings.width and settings.classes
         inputs = new_inputs(settings, encoder, self.universe.names)
-        items = inputs.fit(self.news.within(0, market.sessions.day_by(self.split.valid_until)), self.train_day)
+        valid_day = market.sessions.day_by(self.split.valid_until)
+        items = inputs.fit(self.news.within(0, valid_day, self.priced), self.train_day)
         if items.frame.empty:
             raise KgeventError(
                 f"The stocks' news up to {self.split.valid_until} gave no events. See `kgevent status`, or use "

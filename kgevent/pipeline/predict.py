@@ -25,8 +25,9 @@ def predict(
 ) -> pd.DataFrame:
     """Columns date, ticker and score, from the model's cut-off to the trading day after the last of `prices`.
 
-    `date` is the day whose move is predicted, and `score` is P(up) - P(down). A model that walked forward adds `cutoff`.
+    `date` is the day whose move is predicted, and `score` is P(up) - P(down).
     `prices` need hold only the new days: they extend the model's own. Nothing is retrained.
+    A model that walked forward adds the column `cutoff`.
     """
     with Run(run).lock() as opened:
         predictor = Predictor(opened, model)

@@ -51,6 +51,13 @@ class Network(nn.Module):
     def forward(self, batch: Batch) -> Output:
         raise NotImplementedError
 
+    def soften(self, factor: float) -> None:
+        """Multiply the logits from now on. The factor is 1 for a network that is not self-paced."""
+
+    def sparse_weights(self) -> list[nn.Parameter]:
+        """Weights of rare features. Adam would blow them up, so the trainer shrinks them as ridge regression does."""
+        return []
+
 
 class RoleProjection(nn.Module):
     """An item as its stock sees it: x = gate * ((W + W_role) v + b_role).

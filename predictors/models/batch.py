@@ -1,6 +1,7 @@
 """What a network reads: indices into one matrix of vectors, and no padded copy of it."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -36,7 +37,9 @@ class Batch:
         copy, item = keep.nonzero(as_tuple=True)
         every = torch.arange(len(keep), device=keep.device)
         per_item = ("rows", "roles", "gates", "items", "in_abstract", "names", "firms")
-        changes = {name: getattr(self, name)[item] for name in per_item if getattr(self, name) is not None}
+        changes: dict[str, Any] = {
+            name: getattr(self, name)[item] for name in per_item if getattr(self, name) is not None
+        }
         if self.articles is not None:
             changes["articles"] = self.articles[item] + copy * len(self.articles)
         if self.edges is not None:
@@ -51,5 +54,7 @@ class Batch:
         )
 
     def to(self, device: torch.device) -> "Batch":
-        values = {field.name: getattr(self, field.name) for field in fields(self)}
-        return replace(self, **{name: value.to(device) for name, value in values.items() if torch.is_tensor(value)})
+        moved: dict[str, Any] = {
+            name: value.to(device) if isinstance(value, Tensor) else value for name, value in vars(self).items()
+        }
+        return Batch(**moved)

@@ -4,6 +4,8 @@ A bidirectional LSTM that starts from the firm's vector reads the abstract: v. L
 the rest: h_i. The article is [v; sum_i softmax(w tanh(Wq v + Wf h_i + b)) h_i], and attention pools the articles.
 """
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -20,6 +22,7 @@ from kgevent.predictors.models.base import (
     windowed,
 )
 from kgevent.predictors.models.batch import ROLES, Batch
+from kgevent.predictors.models.word_skip import WordSkip
 
 
 class Reader(nn.Module):
@@ -44,12 +47,13 @@ class Reader(nn.Module):
 
 
 class TargetDocument(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "words", "window": 1, "width": 48, "max_news": 10}
+    DEFAULTS = COMMON_DEFAULTS | {"method": "words", "window": 2, "width": 32, "max_news": 10}
     ABLATIONS = COMMON_ABLATIONS | {
         "no-target": "the network is not told which firm is meant",
         "abstract-only": "the body is not read (TGT-CTX-LSTM)",
         "sentence-average": "the body is the mean of its sentences (TD-AVG)",
         "no-query": "sentence attention without the abstract (TD-HAN)",
+        "no-word-skip": "no linear path from the words to the logits, as published",
     }
     TARGET = "car3"
     READS_SENTENCES = True
@@ -68,8 +72,22 @@ class TargetDocument(Network):
         self.article_score = nn.Sequential(nn.Linear(2 * width, width), nn.Tanh(), nn.Linear(width, 1))
         self.by_age = nn.Parameter(0.5 ** torch.arange(shape.window - 1.0, -1, -1))
         self.head = nn.Linear(2 * width, shape.classes)
+        nn.init.zeros_(self.head.weight)
+        self.skip = WordSkip(shape)
+
+    def sparse_weights(self) -> list[nn.Parameter]:
+        return [self.skip.words]
 
     def forward(self, batch: Batch) -> Output:
+        assert batch.articles is not None and batch.in_abstract is not None
+        assert batch.names is not None and batch.firms is not None
+        if "no-target" in self.ablations:
+            batch = replace(batch, names=torch.zeros_like(batch.names), firms=torch.zeros_like(batch.firms))
+        if self.ablations & {"no-target", "no-roles"}:
+            batch = replace(batch, roles=torch.zeros_like(batch.roles))
+        return self._classify(batch)
+
+    def _classify(self, batch: Batch) -> Output:
         assert batch.articles is not None and batch.in_abstract is not None
         _, articles = batch.articles.unique_consecutive(return_inverse=True)
         count = int(articles[-1]) + 1 if len(articles) else 0
@@ -84,6 +102,8 @@ class TargetDocument(Network):
         shares = softmax_by(self.article_score(documents).squeeze(1), cells, batch.cell_count)
         days = windowed(sum_by(shares[:, None] * documents, cells, batch.cell_count), batch)
         logits = self.head(self.dropout((self.by_age[:, None] * days).sum(dim=1)))
+        if "no-word-skip" not in self.ablations:
+            logits = logits + self.skip(batch, in_abstract | in_body)
         return Output(logits, weights.masked_scatter(in_body, body_weights) * shares[articles])
 
     def _read(self, reader: Reader, batch: Batch, chosen: Tensor) -> Tensor:
@@ -96,15 +116,10 @@ class TargetDocument(Network):
         distinct, places = tokens.unique(return_inverse=True)
         known = distinct * (distinct < self.learned.num_embeddings)
         steps = functional.embedding(places, self.project(batch.matrix[distinct]) + self.learned(known))
-        firms = self.project(batch.firms[chosen])
-        if "no-target" in self.ablations:
-            firms = torch.zeros_like(firms)
-        else:
-            steps = torch.where(batch.names[chosen, : tokens.shape[1], None], self.name, steps)
-            if "no-roles" not in self.ablations:
-                steps = steps + self.role[batch.roles[chosen], None]
-        gates = batch.gates[chosen, None]
-        states = reader(self.dropout(steps) * gates[:, :, None], lengths, firms * gates)
+        steps = torch.where(batch.names[chosen, : tokens.shape[1], None], self.name, steps)
+        steps, gates = steps + self.role[batch.roles[chosen], None], batch.gates[chosen, None]
+        kept = self.dropout(gates.expand_as(tokens))  # whole words are dropped
+        states = reader(steps * kept[:, :, None], lengths, self.project(batch.firms[chosen]) * gates)
         return states.sum(dim=1) / lengths[:, None]
 
     def _attend(self, sentences: Tensor, owners: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:
