@@ -163,8 +163,10 @@ class Linker:
         scores = evidence.scores(mention, mention.last - mention.first == phrase.length, setting, context)
         if not scores:
             return None
+        if len(scores) == 1 and min(scores.values()) >= 0:
+            return next(iter(scores))
         best = self._clear_winner(scores)
-        doubtful = best is None or (len(scores) > 1 and self._has_close_rival(best, scores))
+        doubtful = best is None or self._has_close_rival(best, scores)
         if doubtful and evidence.surroundings(mention, setting) > evidence.LONGER_NAME:
             for row in scores:
                 scores[row] += self._support(row, scores[row], mention.key, context)

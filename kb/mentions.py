@@ -67,6 +67,7 @@ class Scanner:
 
     def __init__(self, index: NameIndex, all_lower: bool) -> None:
         self._index, self._all_lower = index, all_lower
+        self._starts_a_name = Memo(index.starts_a_name, 200_000)
         self._opens = Memo(self._may_open, 200_000).__getitem__
         self._legal, self._function, self._business = word_list("legal"), word_list("function"), word_list("business")
         self._legal_endings = self._legal - {"the", "and", "as"}
@@ -84,12 +85,12 @@ class Scanner:
         if spans := self._spans(texts, keys):
             tokens = _Tokens(texts, keys, pieces[::2])
             mentions = [self._mention(tokens, *span[:3], spans) for span in spans]
-        if _SYMBOL_SIGN.search(text):
+        if ("$" in text or "." in text or ":" in text or "(" in text) and _SYMBOL_SIGN.search(text):
             mentions += self._symbols(text, len(texts))
         return Phrase(mentions, len(texts), not self._business.isdisjoint(keys))
 
     def _spans(self, texts: list[str], keys: list[str]) -> list[_Span]:
-        names, openings, length = self._index.names, self._index.openings, len(keys)
+        names, starts_a_name, length = self._index.names, self._starts_a_name, len(keys)
         spans: list[_Span] = []
         covered = 0
         for first in compress(range(length), map(self._opens, texts)):
@@ -105,13 +106,13 @@ class Scanner:
                 if keys[last] == "s" and token.isupper() and texts[last].islower():  # "UMC's" is not "UMCS"
                     break
                 key, last = key + keys[last], last + 1
-                if key[:6] not in openings:
+                if not starts_a_name[key]:
                     break
         return spans
 
     def _may_open(self, token: str) -> bool:
         key = token_key(token)
-        if key[:6] not in self._index.openings or token[0] in "$'’&+":
+        if not key or not self._index.starts_a_name(key) or token[0] in "$'’&+":
             return False
         return self._all_lower or not token.islower() or key in self._index.concept_openings or not commonness(token)
 

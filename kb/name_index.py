@@ -3,6 +3,7 @@
 import math
 import re
 import string
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -61,12 +62,16 @@ class NameIndex:
             self._add(row, entity)
         for key in ("", *string.ascii_lowercase, *self._legal):
             self.names.pop(key, None)
-        self.openings = {start[:length] for start in {key[:6] for key in self.names} for length in range(1, 7)}
+        self._sorted = sorted(self.names)
         self.candidates = lru_cache(None)(self._candidates)
         self.prominence = lru_cache(None)(self._prominence)
         self.long_names = lru_cache(None)(self._long_names)
         self.neighbours = lru_cache(None)(graph.neighbours)
         self.neighbour_names = lru_cache(None)(self._neighbour_names)
+
+    def starts_a_name(self, letters: str) -> bool:
+        place = bisect_left(self._sorted, letters)
+        return place < len(self._sorted) and self._sorted[place].startswith(letters)
 
     def candidate(self, row: int, strength: float, code: bool = False) -> Candidate:
         entity = self.entities[row]
