@@ -106,4 +106,4 @@ def _main_verb(words: list[str]) -> int:
         has_noun = any(FUNCTION_WORDS.get(word) == "determiner" for word in words[at:following] if word != "no")
         if not ((governs or helps) and lexicon.uses(next_lemma, "verb")) or has_noun:
             return at
-    return verbs[-1] if verbs else len(words) - 1
+    return verbs[-1] if verbs else next((at for at, word in enumerate(words) if look_up(word).form), 0)  # "back out"

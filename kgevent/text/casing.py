@@ -1,7 +1,7 @@
 """Case repair: which words are names, and how prose would write a sentence set in Title Case or capitals."""
 
 from kgevent.text import wordlists
-from kgevent.text.lexicon import uses
+from kgevent.text.lexicon import noun_lemma, uses
 from kgevent.text.tree import Sentence, Token
 from kgevent.text.words import Word
 
@@ -75,10 +75,11 @@ def _opens_as_name(token: Token, sentence: Sentence) -> bool:
 
 def _is_name(token: Token, following: Token | None) -> bool:
     word = token.word
-    if not word.common or word.lower in LEGAL_FORMS:
+    if not word.common or word.lower in _NAME_ENDINGS:
         return True
     if word.form == "s" and word.verb_odds > 0:
         return False
-    if following and following.word.lower in _NAME_ENDINGS and not word.verb:
+    if following and following.word.lower in _NAME_ENDINGS and word.form in ("", "base") and word.verb_odds <= 0:
         return True
-    return uses(word.lower, "name") > sum(uses(word.lower, part) for part in ("noun", "verb", "adjective"))
+    ordinary = uses(noun_lemma(word.lower), "noun") + uses(word.lower, "verb") + uses(word.lower, "adjective")
+    return uses(word.lower, "name") > ordinary

@@ -12,7 +12,7 @@ _COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
 _SCALES = wordlists.words("nouns", "scales")
 _MEASURES = wordlists.words("nouns", "units") | {"amount"}
 _SPELLINGS = wordlists.labels("nouns", "spellings")
-_WORD = re.compile(r"[%,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
+_WORD = re.compile(r"[%&,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
 _APPROXIMATION = re.compile(rf"^(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
 _PHRASE_ENDS = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")} | set(
     ",;:("
@@ -77,10 +77,14 @@ def _words_to_head(phrase: str) -> list[str]:
     return words
 
 
+def _continues_name(word: str) -> bool:
+    return word == "&" or (word[0].isupper() and word.lower() not in FUNCTION_WORDS)
+
+
 def _name_class(words: list[str], depth: int) -> str:
     start = len(words) - 1
-    while start and words[start - 1][0].isupper() and words[start - 1].lower() not in FUNCTION_WORDS:
+    while start and _continues_name(words[start - 1]):
         start -= 1
-    name = " ".join(words[start:])
+    name = " ".join(words[start:]).strip(" &")
     classes = depth and lexicon.named_instances().get(name)
     return lexicon.hypernym(classes[0], depth - 1) if classes else name.lower()

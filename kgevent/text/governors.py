@@ -7,6 +7,7 @@ from kgevent.text.actions import ASKING, CAUSING, CONTROL, NEGATIONS, PURPOSES, 
 from kgevent.text.tree import Sentence, Token
 
 _DOUBTING = wordlists.words("verbs", "doubting")
+_THWARTING = wordlists.words("verbs", "thwarting")
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 _LEADS = ("aux", "auxpass", "neg")
 _HEDGES = ("likely", "unlikely", "possibly", "probably", "perhaps")
@@ -123,11 +124,17 @@ def subject_of(verb: Token) -> Token | None:
     if verb.dep in ("acl", "relcl"):
         if verb.tag != "VB":
             return head
-        is_plan = head.word.lower in PURPOSES and head.dep == "dobj"
-        return subject_of(head.head) if is_plan and head.head else None
+        is_plan = head.word.lower in PURPOSES and head.dep == "dobj" and not head.child("poss")
+        return subject_of(head.head) if is_plan and head.head and lemma(head.head) not in _THWARTING else None
+    if verb.dep == "advcl" and verb.tag == "VB" and lemma(head) in _THWARTING and _has_plan_as_object(head):
+        return None  # "drops plan to buy": nobody will
     if verb.dep == "xcomp" and (lemma(head) in ASKING or lemma(head) in CAUSING):
         return head.child("dobj", "dative") or subject_of(head)
     return subject_of(head) if verb.dep in ("conj", "xcomp", "advcl", "ccomp", "acomp") else None
+
+
+def _has_plan_as_object(verb: Token) -> bool:
+    return any(child.word.lower in PURPOSES for child in verb.all(("dobj",)))
 
 
 def speaker_of(verb: Token) -> Token | None:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from kgevent.text.casing import repair_case
 from kgevent.text.tree import Sentence, Token, link_children
 
+MAX_TREE_WORDS = 250
+
 _LABELS = {
     "root": "ROOT",
     "obj": "dobj",
@@ -41,6 +43,8 @@ def read_conllu(block: str, text: str) -> list[Sentence]:
     position = 0
     for lines in block.replace("\r\n", "\n").split("\n\n"):
         rows = [line.split("\t") for line in lines.split("\n") if line.partition("\t")[0].isdigit()]
+        if len(rows) > MAX_TREE_WORDS:
+            raise ValueError(f"a sentence has over {MAX_TREE_WORDS} words")
         tokens, annotations = [], []
         for _, form, _, upos, xpos, features, head, relation, *_ in rows:
             found = text.find(form, position, position + len(form) + 20)

@@ -107,6 +107,11 @@ def test_a_triple_means_what_its_text_means(events, triple):
     assert [meaning(event) for event in events(" ".join(triple))] == [meaning(event_from_triple(*triple))]
 
 
+@pytest.mark.parametrize("predicate", ["back out of", "up", "near", "step down as", "be", "have", "abide by"])
+def test_a_predicate_reads_as_itself(predicate):
+    assert event_from_triple("Norvale", predicate, "deal").predicate == predicate
+
+
 def test_a_ready_made_triple_gets_spans_and_a_story(events):
     document = Document(title="Brightwell was sued by Norvale", triple=["Brightwell", "was sued by", "Norvale"])
     ((event,),) = Extractor().extract([document])

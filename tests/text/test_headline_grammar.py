@@ -25,6 +25,9 @@ HEADLINES = {
     "Three workers injured in blast": [("", "injure", "Three workers")],
     "Ana Ruiz named Norvale chief": [("", "name", "Ana Ruiz")],
     "Norvale upgraded to buy at Corvane": [("", "upgrade", "Norvale")],
+    "Norvale fined $2 bln by regulator": [("regulator", "fine", "Norvale")],
+    "Regulator fines Norvale $2 bln": [("Regulator", "fine", "Norvale")],
+    "Norvale names Zentara Selbrook CEO": [("Norvale", "name", "Zentara Selbrook")],
     # joined clauses
     "Norvale profit beats estimates, shares rise": [("Norvale profit", "beat", "estimates"), ("shares", "rise", "")],
     "Norvale profit beats estimates shares rise": [("Norvale profit", "beat", "estimates"), ("shares", "rise", "")],
@@ -50,6 +53,8 @@ HEADLINES = {
     # control verbs, reported speech and questions
     "Norvale agrees to sell Brightwell": [("Norvale", "sell", "Brightwell")],
     "Corvane urges Norvale to sell unit": [("Corvane", "urge", "Norvale"), ("Norvale", "sell", "unit")],
+    "Norvale rejects offer to buy Brightwell": [("Norvale", "reject", "offer")],
+    "Corvane backs Norvale's plan to buy Brightwell": [("Corvane", "back", "Norvale's plan")],
     "Norvale says to cut jobs": [("Norvale", "cut", "jobs")],
     "Norvale says it will cut jobs": [("Norvale", "cut", "jobs")],
     "Norvale expects demand to recover": [("demand", "recover", "")],

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import random
 
 import pytest
 
@@ -72,6 +73,22 @@ def test_a_broken_tree_is_reported_and_its_text_parsed(conllu, caplog, head):
     ((event,),) = Extractor().extract([document])
     assert event.object == "Brightwell"
     assert "n3" in caplog.text
+
+
+def test_any_tree_is_read(conllu, caplog):
+    rng = random.Random(0)
+    forms = "Norvale/PROPN/NNP is/AUX/VBZ plans/VERB/VBZ said/VERB/VBD buy/VERB/VB sold/VERB/VBN selling/VERB/VBG"
+    forms += " by/ADP/IN to/PART/TO and/CCONJ/CC not/PART/RB that/PRON/WDT likely/ADJ/JJ it/PRON/PRP ,/PUNCT/,"
+    relations = "nsubj nsubj:pass obj obl nmod case cop aux mark cc conj xcomp ccomp advcl acl acl:relcl advmod punct"
+    documents = []
+    for _ in range(3000):
+        order = rng.sample(range(1, 9), 8)  # each word hangs on one that comes earlier in this order
+        heads = {word: rng.choice(order[:at] or [0]) for at, word in enumerate(order)}
+        words = " ".join(f"{rng.choice(forms.split())}/{heads[n]}/{rng.choice(relations.split())}" for n in range(1, 9))
+        documents.append(Document(title=text_of(words), conllu=conllu(words)))
+    found = Extractor().extract(documents)
+    assert sum(map(len, found)) > 300 and not caplog.text
+    assert all(event.action for events in found for event in events)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from kgevent.text.words import Word
 
 ATTRIBUTIVE = wordlists.words("headlines", "attributive")
 OBJECTLESS = wordlists.words("verbs", "objectless")
+PAYING = wordlists.words("verbs", "paying")
 OBJECT_THEN_OF = wordlists.words("verbs", "object_then_of")
 
 _LEAST_SCORE = -3.5
@@ -77,7 +78,9 @@ def _bare_readings(evidence: Evidence, at: int) -> list[Candidate]:
 def _passive_fit(word: Word, following: Word) -> float | None:
     if following.kind in OPENS_OBJECT:
         keeps_object = word.verb in _TWO_OBJECTS or word.lower in ("found", "caught")
-        return 0.0 if keeps_object or not word.past else None
+        if not keeps_object and word.past:
+            return None
+        return 1.5 if following.kind == "number" and word.verb in PAYING else 0.0  # "fined $2 bln"
     if following.lower == "by":
         return 2.0
     if following.lower == "of":

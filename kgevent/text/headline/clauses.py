@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kgevent.text import wordlists
+from kgevent.text import lexicon, wordlists
 from kgevent.text.actions import CONTROL, PURPOSES
 from kgevent.text.headline.candidates import Candidate
 from kgevent.text.headline.evidence import OPENS_OBJECT
@@ -95,6 +95,9 @@ def _agreement(tokens: list[Token], start: int, verb: Candidate) -> float:
     noun = tokens[head - 1]
     if end == 1 and verb.form == "ing" and noun.word.verb in ("start", "keep", "stop", "avoid", "consider"):
         return -3.0  # an order: "Stop buying"
+    is_rival = head > start + 1 and noun.word.form == "s" and noun.word.verb_odds > 2 and verb.form != "to"
+    if is_rival and not lexicon.is_compound(tokens[head - 2].word.lower, noun.word.verb):
+        return score - (noun.word.verb_odds - 1.5)  # "Norvale rejects offer", but not "rate cuts hurt"
     if verb.form == "s" and noun.word.plural and not noun.is_name:
         return score - (0.7 if head - start > 1 else 1.5)  # "Norvale Systems" is singular
     if verb.form != "base":

@@ -123,6 +123,8 @@ def _infinitive(tokens: list[Token], governor: str, start: int, verb: Candidate)
     has_object = verb.at + 1 < len(tokens) and tokens[verb.at + 1].word.kind in OPENS_OBJECT
     if direction(governor) and not (has_object and tokens[verb.at].word.verb_odds > 0):
         cost = 7.0  # "upgrades Norvale to buy", "cuts Norvale to junk status"
+    elif between[-1].lower in PURPOSES and any(word.kind == "possessive" for word in between):
+        cost = 9.0  # "backs Corvane's plan to buy"
     elif verb.at + 1 == len(tokens) or after_phrase or between[0].kind == "preposition":
         cost = 5.0  # the noun of that phrase may be the one that does it
     else:

@@ -3,13 +3,15 @@
 from kgevent.text import lexicon, wordlists
 from kgevent.text.actions import INTRANSITIVE, direction
 from kgevent.text.arguments import selects
-from kgevent.text.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF, OBJECTLESS
+from kgevent.text.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF, OBJECTLESS, PAYING
 from kgevent.text.headline.evidence import COLLOCATIONS
 from kgevent.text.tree import Token
 
 _APPROXIMATIONS = wordlists.words("headlines", "approximations")
 _TIMES = wordlists.words("nouns", "weekdays", "days", "times")
 _DAYS = wordlists.words("nouns", "weekdays", "days")
+_OFFICES = wordlists.words("nouns", "offices")
+_NAMING = wordlists.words("verbs", "naming")
 _OPENS_PHRASE = ("preposition", "to", "subordinator", "relative", "question", "particle")
 _WAYS = ("higher", "lower")
 _TAGS = {"number": "CD", "determiner": "DT", "pronoun": "PRP", "adjective": "JJ", "possessive": "POS"}
@@ -27,8 +29,23 @@ def attach_complements(tokens: list[Token], verb: Token) -> None:
             chunk.pop().attach(verb, "prt")
         if opens and chunk:
             noun = _attach_phrase(chunk, noun, verb)
-        elif chunk and chunk[-1].word.kind != "negation" and (noun := _noun_phrase(chunk)):  # not "or not"
-            noun.attach(verb, _role(noun, chunk, verb.word.verb))
+        elif chunk and chunk[-1].word.kind != "negation":  # not "or not"
+            second = _second_object(chunk, verb)
+            for phrase in (chunk[:second], chunk[second:]):
+                if head := _noun_phrase(phrase):
+                    head.attach(verb, _role(head, phrase, verb.word.verb))
+                    noun = head
+
+
+def _second_object(phrase: list[Token], verb: Token) -> int:
+    """Where it starts in "fines Norvale [$2 bln]" and "names Ana Ruiz [new chairman]"; else the phrase's length."""
+    names = next((at for at, token in enumerate(phrase) if not token.is_name or token.word.lower in _OFFICES), 0)
+    rest = [token.word.kind for token in phrase[names:] if token.word.lower not in ("a", "record", "further")]
+    if names and verb.word.verb in PAYING and rest[:1] == ["number"]:
+        return names
+    if names > 1 and verb.word.verb in _NAMING and phrase[-1].word.lower in _OFFICES:
+        return len(phrase) if phrase[names].word.kind == "possessive" else names
+    return len(phrase)
 
 
 def _role(noun: Token, phrase: list[Token], verb: str) -> str:
@@ -60,7 +77,8 @@ def _verb_satellite(tokens: list[Token], at: int, verb: Token) -> str | None:
         return "prt" if f"{verb.word.verb} {word.lower}" in lexicon.verb_phrases() else None
     if word.kind == "negation":
         return "neg"
-    return "advmod" if word.kind == "adverb" and following != "adjective" else None
+    modifies_next = following == "adjective" and tokens[at + 1].word.lower not in _WAYS
+    return "advmod" if word.kind == "adverb" and not modifies_next else None
 
 
 def noun_with_phrases(tokens: list[Token]) -> Token | None:

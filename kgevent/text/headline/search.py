@@ -35,8 +35,9 @@ def choose_clauses(tokens: list[Token], candidates: list[Candidate], has_topic: 
 
 def _may_be_in_subject(clause: Clause, verb: Candidate) -> bool:
     """As "cuts" does in "Job cuts to hurt", and "Express" in "Express Mail to close"."""
-    is_weak_order = clause.verb.at == 0 and clause.verb.form == "base" and clause.verb.score < 4
-    return is_weak_order or (clause.verb.at + 1 == verb.start and clause.verb.form in ("s", "base"))
+    if clause.verb.at + 1 == verb.start and clause.verb.form in ("s", "base"):
+        return verb.form in ("to", "participle") or clause.verb.score < 2.5
+    return clause.verb.at == 0 and clause.verb.form == "base" and clause.verb.score < 4
 
 
 def clause_ends(clauses: list[Clause], tokens: list[Token]) -> list[int]:
