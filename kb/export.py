@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from pyoxigraph import Triple
     from torch_geometric.data import HeteroData
 
-UNDATED = np.iinfo(np.int64).min  # as a `time`
 _EVENT_TEXTS = ("id", "actor", "predicate", "object", "modality")
 
 
@@ -95,7 +94,7 @@ def _stores(run: Run, vectors: np.ndarray | None) -> dict[Any, dict[str, Any]]:
 
 
 def _seconds(times: pa.ChunkedArray) -> np.ndarray:
-    return known_at(times).astype(np.int64)  # NaT becomes UNDATED
+    return known_at(times).astype(np.int64)  # NaT becomes the least int64
 
 
 def _edges(targets: pa.ChunkedArray) -> dict[str, Any]:
