@@ -1,7 +1,7 @@
 """Events, tuples and stored shards, reduced to the columns that an encoder reads."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict
 from itertools import count
 from operator import attrgetter
 from typing import Any, TypeAlias
@@ -18,7 +18,8 @@ from kgevent.text.triples import event_from_triple
 SLOTS = ("actor", "predicate", "object")
 COLUMNS = (*SLOTS, "negated", "modality", "direction")
 _SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in COLUMNS])
-_TRIPLE = ("actor", "action", "object")
+_ACTOR_NAMES = ("actor", "subject")
+_ACTION_NAMES = ("predicate", "action", "verb")
 
 Events: TypeAlias = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] | pa.Table
 
@@ -41,26 +42,36 @@ def as_table(events: Events) -> pa.Table:
 
 
 def _as_event(item: Any, number: int) -> Event:
-    if type(item) is not tuple:
+    if type(item) is not tuple:  # the common case skips the slower checks
         if isinstance(item, Event):
-            if item.predicate or not item.action:
-                return item
-            read = event_from_triple(item.actor, item.action, item.object)  # made by hand, so not yet lemmatised
-            modality = read.modality if item.modality == "stated" else item.modality
-            return replace(read, negated=read.negated or item.negated, modality=modality)
-        if isinstance(item, Mapping) and all(name in item for name in COLUMNS):
+            return item if item.verb and item.predicate else _from_fields(asdict(item))
+        if isinstance(item, Mapping) and item.keys() >= set(COLUMNS):
             fields: dict[str, Any] = {name: _text(item[name]) if name in SLOTS else item[name] for name in COLUMNS}
             return Event(**fields)
-        if isinstance(item, Mapping):
-            item = [item.get(name) for name in _TRIPLE] if "action" in item else list(item.values())
+        if isinstance(item, Mapping) and all(item.keys() & names for names in (_ACTOR_NAMES, _ACTION_NAMES)):
+            return _from_fields(item)
     try:
-        actor, action, object = map(_text, [item] if isinstance(item, str) else item)
+        parts = [item] if isinstance(item, str) else item.values() if isinstance(item, dict) else item
+        actor, action, object = map(_text, parts)
     except (TypeError, ValueError):
         raise KgeventError(
             f"Item {number} is {item!r:.80}, not an event or an (actor, action, object). "
             "For a headline, encode kgevent.extract([headline])."
         ) from None
     return event_from_triple(actor, action, object)
+
+
+def _from_fields(fields: Mapping[str, Any]) -> Event:
+    """An event that was put together by hand, so its action is not yet lemmatised."""
+    actor, action, object = (
+        next(filter(None, (_text(fields.get(name)) for name in names)), "")
+        for names in (_ACTOR_NAMES, _ACTION_NAMES, ("object",))
+    )
+    event = event_from_triple(actor, action, object)
+    event.negated = event.negated or _text(fields.get("negated")) in ("True", "1")
+    if _text(fields.get("modality")) in ("planned", "possible"):
+        event.modality = fields["modality"]
+    return event
 
 
 def _text(value: Any) -> str:

@@ -35,7 +35,7 @@ class ModelUnavailable(KgeventError):
 
 def model_folder() -> Path:
     """The user's copy under KGEVENT_DATA, else Hugging Face's cache, else a download into that cache."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     name = MODEL.split("/")[1]
     chosen = os.environ.get("KGEVENT_DATA")
@@ -45,6 +45,7 @@ def model_folder() -> Path:
     if not all(isinstance(path, str) for path in paths):
         log.warning(f"Downloading {MODEL} from Hugging Face; this happens once.")
         try:
+            get_hf_file_metadata(hf_hub_url(MODEL, MODEL_FILES[0]))  # fails at once where a download would keep trying
             paths = [hf_hub_download(MODEL, file) for file in MODEL_FILES]
         except Exception as error:  # the client lets its HTTP library's errors through
             raise ModelUnavailable(

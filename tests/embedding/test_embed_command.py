@@ -82,6 +82,27 @@ def test_what_is_not_a_list_of_events_is_refused(ntn, events):
         ntn.encode(events)
 
 
+def test_events_put_together_by_hand_read_like_tuples(ntn):
+    events = [
+        ("Norvale", "will not raise", "prices"),
+        kgevent.Event(actor="Norvale", predicate="raise", object="prices", negated=True, modality="planned"),
+        kgevent.Event(actor="prices", action="won't be raised by", object="Norvale"),
+        {"object": "prices", "verb": "will raise", "subject": "Norvale", "negated": True},
+        np.array(["Norvale", "won't raise", "prices"]),
+    ]
+    vectors = ntn.encode(events)
+    assert (vectors == vectors[0]).all()
+
+
+@pytest.mark.parametrize("method", ["kgeb", "transe", "multichannel"])
+def test_graph_methods_work_when_nothing_links(make_run, small_words, tmp_path, method):
+    run = make_run([{"actor": "rain", "action": "delays", "object": "the harvest"}])
+    (tmp_path / "companies.csv").write_text("ticker,name\nNRV,Norvale\n")
+    kgevent.link(run, tmp_path / "companies.csv", workers=1)
+    vectors = kgevent.embed(run, method, words=small_words).encode([*FACT, ("rain", "delays", "")])
+    assert np.isfinite(vectors).all() and vectors.any(axis=1).all()
+
+
 def test_loading_names_what_is_missing_damaged_or_too_new(make_run):
     run = make_run()
     with pytest.raises(kgevent.KgeventError, match="kgevent embed --method ntn"):

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import kgevent
@@ -30,6 +32,12 @@ def test_one_finite_row_for_each_input_in_order(encoder):
     assert vectors[:3].any(axis=1).all()
     np.testing.assert_array_equal(encoder.encode(events[::-1]), vectors[::-1])
     assert encoder.encode([]).shape == (0, encoder.dim)
+
+
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(st.text(), st.text(), st.text()), min_size=1, max_size=8))
+def test_any_text_gets_a_finite_vector_and_a_flag(encoder, events):
+    assert np.isfinite(encoder.encode(events)).all() and len(encoder.unseen(events)) == len(events)
 
 
 def test_a_vector_depends_on_its_event_alone(encoder):
@@ -115,8 +123,8 @@ def two_futures(make_run, news):
 @pytest.mark.parametrize("options", [{"method": method} for method in METHODS] + [{"objective": "margin", "epochs": 2}])
 def test_later_news_changes_nothing_in_a_fit(two_futures, options, small_words):
     cheap = {} if "objective" in options or options["method"] == "discrete" else {"words": small_words}
-    settings = EmbedSettings(until="2024-01-31", max_events=60, dim=None if cheap else 12, **options, **cheap)
-    first, second = (fit_encoder(Run(run), settings) for run in two_futures)
+    early = EmbedSettings(until="2024-01-31", max_events=60, dim=None if cheap else 12, **options, **cheap)
+    first, second = (fit_encoder(Run(run), early) for run in two_futures)
     assert first.fit == second.fit and first.until == "2024-01-30" and first.fit.events == 60
     torch.testing.assert_close(first.module.state_dict(), second.module.state_dict(), rtol=0, atol=0)
     events = [FACT, ("Quorvex", "sues", "Dravik")]

@@ -67,7 +67,7 @@ def test_without_the_model_hub_spacy_vectors_are_used_and_recorded(make_run, mon
 
     run = make_run()
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *arguments: None)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", unreachable)
     monkeypatch.setattr("kgevent.embedding.words.distil.distil", distil)
     monkeypatch.setattr("kgevent.resources.cache_folder", lambda: tmp_path)
     monkeypatch.setattr(sources.log, "handlers", [caplog.handler])
