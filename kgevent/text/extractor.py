@@ -17,7 +17,7 @@ from kgevent.text.tree import Parser
 from kgevent.text.triples import located_event
 from kgevent.text.universal import read_conllu
 
-RULES_VERSION = 7  # raise it when the same text would give other events
+RULES_VERSION = 8  # raise it when the same text would give other events
 CACHED_TEXTS = 20_000
 LONGEST_CACHED_TEXT = 500
 BATCH_CHARACTERS = 30_000

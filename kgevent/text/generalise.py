@@ -14,9 +14,7 @@ _MEASURES = wordlists.words("nouns", "units") | {"amount"}
 _SPELLINGS = wordlists.labels("nouns", "spellings")
 _WORD = re.compile(r"[%&,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
 _APPROXIMATION = re.compile(rf"^(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
-_PHRASE_ENDS = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")} | set(
-    ",;:("
-)
+_PHRASE_ENDS = {*",;:(", *(word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative"))}
 
 
 def acts_on(object_class: str) -> bool:
@@ -66,7 +64,7 @@ def _words_to_head(phrase: str) -> list[str]:
     for at, word in enumerate(tokens):
         lower = word.lower()
         if lower in _PHRASE_ENDS:
-            if words and not (lower == "of" and word != tokens[-1] and (words[-1] + tokens[at + 1][0]).istitle()):
+            if words and not (lower == "of" and at + 1 < len(tokens) and (words[-1] + tokens[at + 1][0]).istitle()):
                 break
         elif lower in ("'s", "’s"):
             words = words if at == len(tokens) - 1 else []

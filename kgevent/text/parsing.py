@@ -36,19 +36,19 @@ def _stretches(sentence: Sentence) -> list[_Stretch]:
     if not _is_prose(sentence):
         return [_Stretch(sentence, False, repair_case(sentence))]
     pieces, start = [], 0
-    for at, (token, following) in enumerate(zip(sentence, sentence[1:], strict=False)):
-        opens = following.word.kind == "quote" or following.repaired[0].isupper()
-        is_aside = token.word.lower != ":" and sum(other.word is token.word for other in sentence) == 2
-        if token.word.kind == "break" and opens and at > start and not is_aside and not _in_compound(sentence, at):
+    for at in range(1, len(sentence) - 1):
+        if sentence[at].word.kind == "break" and at > start and _starts_afresh(sentence, at):
             pieces.append(sentence[start : at + 1])
             start = at + 1
     pieces.append(sentence[start:])
     return [_Stretch(piece, _is_prose(piece), repair_case(piece)) for piece in pieces]
 
 
-def _in_compound(sentence: Sentence, at: int) -> bool:
-    """Tokenised text writes "Anglo-Saxon" as "Anglo - Saxon", and also sets its full stop apart."""
-    return sentence[at].word.lower == "-" and sentence[-1].word.lower == "." and sentence[-2].end < sentence[-1].start
+def _starts_afresh(sentence: Sentence, at: int) -> bool:
+    """Whether a capital or a quotation follows the mark at `at`, and the mark is not one of a pair round an aside."""
+    mark, following = sentence[at].word.lower, sentence[at + 1]
+    is_aside = mark != ":" and sum(token.word.lower == mark for token in sentence) == 2
+    return not is_aside and (following.word.kind == "quote" or following.repaired[0].isupper())
 
 
 def _is_prose(tokens: list[Token]) -> bool:
@@ -63,13 +63,5 @@ def _is_prose(tokens: list[Token]) -> bool:
 
 def _main_verb(tokens: list[Token]) -> Token | None:
     """The root, if the parser found a verb with a subject there. If not, this was a headline after all."""
-    for token in tokens:
-        root = token.head
-        if (
-            root
-            and root.head is None
-            and root.tag.startswith("VB")
-            and token.dep.startswith(("nsubj", "csubj", "expl"))
-        ):
-            return root
-    return None
+    verbs = (token.head for token in tokens if token.dep.startswith(("nsubj", "csubj", "expl")))
+    return next((verb for verb in verbs if verb and verb.head is None and verb.tag.startswith("VB")), None)

@@ -1,6 +1,6 @@
 """Replace "it", "she" and "the company" with the noun that they stand for, where only one reading is likely."""
 
-from kgevent.text import wordlists
+from kgevent.text import lexicon, wordlists
 from kgevent.text.arguments import Phrase
 from kgevent.text.casing import LEGAL_FORMS
 from kgevent.text.facts import Fact
@@ -14,7 +14,7 @@ class References:
     """Follows one text, sentence by sentence."""
 
     def __init__(self) -> None:
-        self._topic: Phrase | None = None  # the one organisation that the text was last about
+        self._topic: Phrase | None = None  # the one company that the text was last about
 
     def resolve(self, facts: list[Fact]) -> None:
         names: list[Phrase] = []  # this sentence's speakers and subjects so far
@@ -25,34 +25,47 @@ class References:
                 fact.confidence *= _RESOLVED
             names += [phrase for phrase in (fact.source, *slot) if phrase and _is_name(phrase)]
             if fact.source and (fact.source.head.word.lower == "it" or _is_organisation(fact.source)):
-                fact.source = _sole_organisation(names) or (None if names else self._topic) or fact.source
+                fact.source = _sole_company(names) or (None if names else self._topic) or fact.source
         if names:
-            self._topic = _sole_organisation(names)
+            self._topic = _sole_company(names)
 
     def _antecedent(self, phrase: Phrase, fact: Fact, names: list[Phrase]) -> Phrase | None:
         word = phrase.head.word.lower
-        speaker = fact.source if fact.source and fact.source.last.end <= phrase.first.start else None
-        if speaker and (speaker.head.word.kind == "pronoun" or _is_organisation(speaker)):
-            is_topic = speaker.head.word.lower not in ("he", "she", "they", "i", "we")
-            speaker = self._topic or (speaker if speaker.head.word.kind != "pronoun" else None) if is_topic else None
+        speaker = self._earlier_speaker(phrase, fact)
         if word in ("he", "she"):
-            return speaker
+            return speaker if speaker and _can_be_he_or_she(speaker) else None
         if word == "they":
             return speaker if speaker and speaker.head.word.plural else None
         if word == "it" and fact.verb != "be":  # "it is clear that" stands for nothing
             if speaker:
                 return speaker if _can_be_it(speaker) else None
-            return _sole_organisation(names) if fact.is_subordinate else None
+            return _sole_company(names) if fact.is_subordinate else None
         if _is_organisation(phrase):
-            if speaker and _is_name(speaker) and not _may_be_person(speaker):
-                return speaker
-            return _sole_organisation(names) if names else self._topic
+            names = [*names, speaker] if speaker and _is_name(speaker) and not _may_be_person(speaker) else names
+            return _sole_company(names) if names else self._topic
         return None
 
+    def _earlier_speaker(self, phrase: Phrase, fact: Fact) -> Phrase | None:
+        speaker = fact.source
+        if speaker is None or speaker.last.end > phrase.first.start:
+            return None
+        if _is_organisation(speaker) or speaker.head.word.lower == "it":
+            speaker = self._topic or speaker
+        return None if speaker.head.word.kind == "pronoun" else speaker
 
-def _sole_organisation(names: list[Phrase]) -> Phrase | None:
-    organisations = {name.head.word.lower: name for name in reversed(names) if not _may_be_person(name)}
-    return next(iter(organisations.values())) if len(organisations) == 1 else None
+
+def _sole_company(names: list[Phrase]) -> Phrase | None:
+    """WordNet's names are places, agencies and the famous, and hardly ever companies."""
+    others = {name.head.word.lower: name for name in reversed(names) if not _may_be_person(name)}
+    if len(others) != 1:
+        return None
+    ((word, name),) = others.items()
+    return name if word in LEGAL_FORMS or not lexicon.uses(word, "name") else None
+
+
+def _can_be_he_or_she(speaker: Phrase) -> bool:
+    word = speaker.head.word
+    return word.lower in _PEOPLE or (speaker.head.is_name and word.lower not in LEGAL_FORMS)
 
 
 def _is_name(phrase: Phrase) -> bool:

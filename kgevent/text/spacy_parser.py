@@ -125,9 +125,10 @@ class SpacyParser:
 
 
 def _exceptional_norms(nlp: Any) -> dict[str, str]:
-    """The norms that spaCy's tokenizer gives to abbreviations and to the parts of "won't"."""
+    """The norms that spaCy's tokenizer gives to abbreviations and to the parts of "won't" and "we're"."""
     rules = nlp.tokenizer.rules
-    parts = [part for word, rule in rules.items() if len(rule) == 1 or word.endswith("n't") for part in rule]
+    contractions = ("n't", "'re", "'ll", "'ve", "'m")
+    parts = [part for word, rule in rules.items() if len(rule) == 1 or word.endswith(contractions) for part in rule]
     return {part[ORTH]: part[NORM] for part in parts if NORM in part}
 
 

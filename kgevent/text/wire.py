@@ -14,21 +14,22 @@ SOURCES = wordlists.words("wire", "sources")
 _PLACE = r"[A-Z][A-Z.']+(?:[ /][A-Z][A-Z.']+){0,5}"
 _DATE = rf"(?i:{_any_of('nouns', 'months')})\.? \d\d?\b"
 _CITY = f"(?:{_any_of('wire', 'cities').upper()})"
-_PREFIX = re.compile(
-    "|".join(
-        (
-            r"[\s*•]+",
-            r"""b(?=['"])""",  # what Python leaves around exported bytes
-            r"(?i:RT|MT) @\w+:?",
-            rf"\(?(?i:{_any_of('wire', 'labels')})(?: ?\d+)?(?: ?\([^()]{{1,20}}\))?\)? ?[-:–—]+",
-            rf"(?:[A-Za-z.&/]+ ){{1,3}}(?i:{_any_of('wire', 'desks')})-(?=\S)",
-            r"(?:[A-Z]{6,}|[A-Z]{2,}(?: [A-Z0-9]+){1,3})-(?=[A-Z0-9].{0,60}[a-z]{2})",
-            rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?(?:{_DATE},? )?\([A-Z][A-Za-z ]{{1,25}}\) ?[-–—]+",
-            rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?{_DATE} (?=[A-Z].{{0,60}} [a-z]{{2}}.{{60}})",
-            rf"{_CITY}(?:/{_CITY})*(?: [-–—]+|:)? (?=[A-Z].{{0,60}}[a-z]{{2}})",
-        )
-    )
-)
+_LABEL = _any_of("wire", "labels")
+_DATELINE = rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?"
+_PREFIXES = {
+    "bullet": r"[\s*•]+",
+    "b'exported bytes'": r"""b(?=['"])""",
+    "RT @user:": r"(?i:RT|MT) @\w+:?",
+    "UPDATE 2-": rf"\(?(?:{_LABEL.upper()})(?: ?\d+)?(?: ?\([^()]{{1,20}}\))?\)? ?[-:–—]+",
+    "Exclusive:": rf"(?i:{_LABEL})(?: ?\d+)?(?: ?\([^()]{{1,20}}\))? ?(?:[:–—]|-+(?![a-z]))",
+    "Us Stocks-": rf"(?:[A-Z][A-Za-z.&/]* ){{1,3}}(?=[A-Z])(?i:{_any_of('wire', 'desks')})-(?=[A-Z0-9]\S* \S)",
+    "ANY CAPITALS-Then lower case": r"(?:[A-Z]{6,}|[A-Z]{2,}(?: [A-Z0-9]+){1,3})-(?=[A-Z0-9].{0,60}[a-z]{2})",
+    "LONDON, May 4 (Wire) -": rf"{_DATELINE}(?:{_DATE},? )?\([A-Z][A-Za-z ]{{1,25}}\) ?[-–—]+",
+    "LONDON May 4 Then a paragraph": rf"{_DATELINE}{_DATE} (?=[A-Z].{{0,60}} [a-z]{{2}}.{{60}})",
+    "LONDON Then lower case": rf"{_CITY}(?:/{_CITY})*(?: [-–—]+|:)? (?=[A-Z].{{0,60}}[a-z]{{2}})",
+}
+_PREFIX = re.compile("|".join(_PREFIXES.values()))
+_BOUND_FORMS = wordlists.words("wire", "bound_forms")
 _SIGN_OFF = re.compile(r"\((?:Additional r|R)eporting [bB]y |Source text\b|Further company coverage")
 
 
@@ -63,7 +64,7 @@ def _is_tag(token: Token) -> bool:
 
 
 def _is_decoration(token: Token) -> bool:
-    return token.word.kind in ("break", "symbol") and token.word.lower not in ".?"
+    return token.word.kind in ("break", "symbol") and token.word.lower not in (".", "?")
 
 
 def _takes_object(token: Token) -> bool:
@@ -78,17 +79,14 @@ def _makes_subject(following: Token) -> bool:
     word = following.word
     if _is_tag(following) or word.kind in ("determiner", "pronoun", "question", "break"):
         return False
-    return (
-        following.repaired.islower()
-        or word.kind != "content"
-        or word.verb_odds > 0
-        or word.lower in ("shares", "stock")
-    )
+    opens_title = word.kind == "content" and not following.repaired.islower()
+    return not opens_title or word.verb_odds > 0 or word.lower in ("shares", "stock")
 
 
 def _split_source(token: Token) -> list[Token]:
     word, _, source = token.repaired.rpartition("-")
-    if source.lower() not in SOURCES and not (word.islower() and len(word) > 4 and source[:1].isupper()):
+    is_source = source.lower() in SOURCES or (word.islower() and source[:1].isupper())
+    if not is_source or len(word) < 3 or word.lower() in _BOUND_FORMS:
         return [token]
     dash = token.start + len(word)
     return [Token(word, token.start, dash), Token("-", dash, dash + 1), Token(source, dash + 1, token.end)]

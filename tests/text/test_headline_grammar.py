@@ -18,6 +18,9 @@ HEADLINES = {
     "Exclusive: Norvale weighs sale-sources": [("Norvale", "weigh", "sale")],
     "BRIEF-Norvale Corp - entered into loan agreement": [("Norvale Corp", "enter into", "loan agreement")],
     "EU-Canada deal collapses": [("EU-Canada deal", "collapse", "")],
+    "Norvale to sell debt-laden unit": [("Norvale", "sell", "debt-laden unit")],
+    "Norvale raises outlook-sources": [("Norvale", "raise", "outlook")],
+    "Norvale sues ex-CEO": [("Norvale", "sue", "ex-CEO")],
     # dropped words
     "Norvale to buy Brightwell": [("Norvale", "buy", "Brightwell")],
     "Norvale seeking new chief": [("Norvale", "seek", "new chief")],

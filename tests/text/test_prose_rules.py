@@ -34,8 +34,16 @@ def test_an_appositive_speaker_is_the_source(events):
     assert (event.modality, event.source) == ("planned", "Ana Ruiz")
 
 
-def test_the_company_is_left_alone_when_it_could_be_either(triples):
-    assert (
-        triples("Norvale sued Corvane. Brightwell and Selbrook merged. The company will cut jobs.")[-1][0]
-        == "The company"
-    )
+@pytest.mark.parametrize(
+    ("text", "actor"),
+    [
+        ("Norvale sued Corvane. Brightwell and Selbrook merged. The company will cut jobs.", "The company"),
+        ("FDA says company hid data", "company"),
+        ("Police say he stole the heaters", "he"),
+        ("Norvale chief says it will cut jobs", "it"),
+        ("Ana Ruiz says she will resign", "Ana Ruiz"),
+        ("Norvale gains as it cuts jobs", "Norvale"),
+    ],
+)
+def test_a_reference_is_resolved_only_where_it_is_safe(events, text, actor):
+    assert events(text)[-1].actor == actor

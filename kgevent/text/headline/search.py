@@ -8,7 +8,7 @@ from kgevent.text.headline.joins import FINITE, next_clause
 from kgevent.text.tree import Token
 
 _NEEDS_VERB = 2.5  # most headlines have one
-_SURE = 5.0
+_SURE = 5.0  # no first verb scores more, so that a late one cannot outbid a good chain
 
 
 def choose_clauses(tokens: list[Token], candidates: list[Candidate], has_topic: bool) -> list[Clause]:
