@@ -137,6 +137,12 @@ def _has_plan_as_object(verb: Token) -> bool:
     return any(child.word.lower in PURPOSES for child in verb.all(("dobj",)))
 
 
+def _has_content(saying: Token) -> bool:
+    """Whether what is said follows the verb, as in "warns of risks", rather than standing before it."""
+    topics = (child.word.lower in ("of", "about", "against") for child in saying.children)
+    return bool(saying.child("dobj", "ccomp", "xcomp")) or any(topics)
+
+
 def speaker_of(verb: Token) -> Token | None:
     """Who says so: the subject of "says", the noun after "according to", or a trailing source."""
     head = verb.head
@@ -145,7 +151,7 @@ def speaker_of(verb: Token) -> Token | None:
     for child in verb.children:
         if child.dep == "source":
             return child
-        if child.dep == "parataxis" and lemma(child) in SAYING and not child.child("dobj", "ccomp", "xcomp"):
+        if child.dep == "parataxis" and lemma(child) in SAYING and not _has_content(child):
             return child.child("nsubj")
         if child.word.lower == "according":
             return (child.child("prep") or child).child("pobj")

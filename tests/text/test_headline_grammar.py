@@ -116,11 +116,16 @@ def test_negation_and_modality(events, headline, negated, modality):
         ("Union says Norvale will cut jobs", "Union"),
         ("Norvale will cut jobs, union says", "union"),
         ("Norvale will cut jobs, says Ana Ruiz", "Ana Ruiz"),
+        ("Norvale to cut jobs, according to select analysts", "select analysts"),
         ("Norvale to cut jobs", ""),
     ],
 )
 def test_the_speaker_is_the_source(events, headline, source):
     assert [(event.actor, event.object, event.source) for event in events(headline)] == [("Norvale", "jobs", source)]
+
+
+def test_a_warning_of_something_else_is_no_source(events):
+    assert [event.source for event in events("Norvale rallies; Corvane warns of risks")] == ["", ""]
 
 
 def test_a_doubtful_verb_has_less_confidence(events):

@@ -18,6 +18,7 @@ _ING_ADJECTIVES = wordlists.words("headlines", "ing_adjectives")
 _TWO_OBJECTS = wordlists.words("verbs", "two_objects")
 _NEVER_PASSIVE = INTRANSITIVE - wordlists.words("verbs", "mostly_transitive")
 _ALSO_VERBS = ("near", "back", "like", "up")  # function words
+_CONTRACTING = ("pronoun", "question")  # after these, "'s" is a verb
 _WITHIN_GROUP = ("no", "all", "both", "most", "more", "than")  # "has more than doubled"
 
 
@@ -40,7 +41,7 @@ def find_candidates(evidence: Evidence) -> list[Candidate]:
     at = 0
     while at < len(evidence.tokens):
         word = words[at]
-        if word.kind in ("auxiliary", "modal", "to") or (word.lower == "'s" and words[at - 1].kind == "pronoun"):
+        if word.kind in ("auxiliary", "modal", "to") or (word.lower == "'s" and words[at - 1].kind in _CONTRACTING):
             if (group := _verb_group(evidence, at)) and group.score > _LEAST_SCORE:
                 found.append(group)
                 at = group.at

@@ -23,11 +23,11 @@ def parse_headline(tokens: list[Token], name_penalty: float, root: Token | None 
     topic = None
     parts = _parts(tokens)
     for mark, part in parts:
-        is_source = root and mark != ";" and part is parts[-1][1] and _names_source(part)
+        is_source = root and mark != ";" and part is parts[-1][1] and (mark == "according" or _names_source(part))
         candidates = [] if is_source else find_candidates(Evidence(part, name_penalty))
         if clauses := choose_clauses(part, candidates, bool(root or topic)):
             verb, first = _attach_clauses(part, clauses), clauses[0]
-            has_subject = first.subject < first.verb.start
+            has_subject = first.subject < first.verb.start or part[0].word.kind == "question"
             is_order = first.verb.form == "base" and not (root and root.tag == "VBP" and mark == ";")
             borrows_subject = not has_subject and not is_order and (first.verb.form != "ing" or mark != ":")
             if root and root.word.verb == "say" and mark == ":":
@@ -49,15 +49,22 @@ def _parts(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
     """The stretches between strong marks, each with the mark before it, less quotes and bracketed asides."""
     parts: list[tuple[str, list[Token]]] = [("", [])]
     in_brackets = False
-    for token in tokens:
+    for at, token in enumerate(tokens):
         kind = token.word.kind
-        if kind in ("opening", "closing"):
+        if kind == "to" and at > 2 and tokens[at - 1].word.lower == "according" and _closes(tokens[at:]):
+            parts[-1][1][-1:] = []
+            parts.append(("according", []))
+        elif kind in ("opening", "closing"):
             in_brackets = kind == "opening" and token is not tokens[0]
         elif kind == "break" and not in_brackets:
             parts.append((token.word.lower, []))
         elif kind not in ("quote", "symbol") and not in_brackets:
             parts[-1][1].append(token)
     return [part for part in parts if part[1]]
+
+
+def _closes(tokens: list[Token]) -> bool:
+    return not any(token.word.kind in ("comma", "break") for token in tokens[:-1])
 
 
 def _names_source(tokens: list[Token]) -> bool:
