@@ -142,8 +142,8 @@ class _Reader:
         title, abstract, body = (_text(values, role) for role in TEXT_FIELDS)
         triple = [_text(values, role).strip() for role in _SLOTS] if "action" in values else None
         if triple:
-            # The record's own headline is kept as the abstract, since spans point into the title.
-            title, abstract = " ".join(filter(None, triple)), abstract or title
+            # The record's own headline is kept in the abstract, since spans point into the title.
+            title, abstract = " ".join(filter(None, triple)), "\n".join(filter(None, (title, abstract)))
         if not (title or abstract or body):
             raise ValueError(_NO_TEXT)
         if len(title) + len(abstract) + len(body) > MAX_RECORD:
