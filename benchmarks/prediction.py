@@ -164,7 +164,7 @@ def _planted_row(planted: Planted, predictor: Predictor, scenario: str) -> Row:
     metrics, first = predictor.metrics, np.mean(right.sentence == tops)
     mcc = metrics["test"]["mcc"] if scenario == "role" else matthews_corrcoef(causes.move > 0, causes.score > 0)
     return Row(
-        f"Planted `{scenario}` signal, 10% flipped: MCC of {predictor.settings.model}"
+        f"Planted `{scenario}` signal, 10% flipped, one seed: MCC of {predictor.settings.model}"
         + " on the planted moves" * (scenario != "role"),
         f"{mcc:.2f}; the cause ranks first in {first:.0%} of {len(right)} right predictions",
         f"TF-IDF {metrics['baselines']['tfidf']['mcc']:.2f}",
@@ -174,7 +174,7 @@ def _planted_row(planted: Planted, predictor: Predictor, scenario: str) -> Row:
 def planted_rows(bench: Bench) -> Iterator[Row]:
     for scenario, model in [*(("role", model) for model in MODELS), *((s, m) for m, s in SPECIALITIES.items())]:
         planted, run = _planted_run(bench, scenario)
-        yield _planted_row(planted, library.train(run, model, planted.prices).warm(), scenario)
+        yield _planted_row(planted, library.train(run, model, planted.prices, seeds=1).warm(), scenario)
     planted, run = _planted_run(bench, "role")
     shuffled = {
         model: library.train(run, model, planted.prices, name="shuffled", shuffle_labels=True, seeds=1).metrics["test"]
@@ -186,7 +186,7 @@ def planted_rows(bench: Bench) -> Iterator[Row]:
 
 
 def study_rows(bench: Bench, run: Path, study: Study, model: str) -> Iterator[Row]:
-    predictor, _ = train_study(bench, run, study, model, seeds=3 if model == "tsdoc" else 1)
+    predictor, _ = train_study(bench, run, study, model, seeds=3 if study.key == "car3" else 1)
     yield study_row(study, model, predictor.metrics)
     if study.key == "all":
         yield removal_row("StockNet", predictor)

@@ -26,6 +26,7 @@ MAX_SENTENCES = 50
 MAX_TOKENS = 50
 MAX_VOCABULARY = 10_000
 _MIN_COUNT = 5
+_TONE_COLUMNS = {"up": (0, 1), "down": (0, -1), "cues": (1, 0)}
 # A stop ends a sentence unless it closes an initial or a short title such as "Mr." or "Inc.".
 _BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Co|No)\.)(?<!\b(?:Inc|Mrs|Ltd)\.)(?<!\bCorp\.)"
                     r"[\"”']?\s+(?=[\"“']?[A-Z0-9])|\n\s*\n|\s\*\s")  # fmt: skip
@@ -39,9 +40,10 @@ def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def _tones() -> dict[str, int]:
+def _tones() -> dict[str, tuple[int, int]]:
+    """Each listed word's two last columns: whether it is a cue, and its tone."""
     lists = tomllib.loads(files("kgevent.predictors").joinpath("data/tone.toml").read_text(encoding="utf-8"))
-    return {word: sign for name, sign in (("up", 1), ("down", -1)) for word in lists[name].split()}
+    return {word: _TONE_COLUMNS[name] for name, listed in lists.items() for word in listed.split()}
 
 
 def name_code(ticker: np.ndarray, word: np.ndarray, following: np.ndarray | int, size: int) -> np.ndarray:
@@ -50,7 +52,7 @@ def name_code(ticker: np.ndarray, word: np.ndarray, following: np.ndarray | int,
 
 @dataclass
 class WordInputs:
-    """A word's row is its vector and then its tone. Rows 1, 2, ... are the training period's words, commonest first."""
+    """A word's row is its vector, then `_tones`. Rows 1, 2, ... are the training period's words, commonest first."""
 
     encoder: Encoder
     limit: int | None
@@ -92,8 +94,8 @@ class WordInputs:
         }
         used = list(dict.fromkeys([*found, *name_words]))
         vectors, tones = self.encoder.encode_texts(used) / self.state["scale"], self.state["tones"]
-        matrix = np.zeros((len(ids), vectors.shape[1] + 1), dtype=np.float32)
-        matrix[[ids[word] for word in used]] = np.column_stack([vectors, [tones.get(word, 0) for word in used]])
+        matrix = np.zeros((len(ids), vectors.shape[1] + 2), dtype=np.float32)
+        matrix[[ids[word] for word in used]] = np.column_stack([vectors, [tones.get(word, (0, 0)) for word in used]])
         owners, firsts, seconds = np.array([(number, ids[name[0]], ids["".join(name[1:])]) for number, name in named]).T
         firms = pd.DataFrame(matrix[firsts] + matrix[seconds]).groupby(owners).mean().to_numpy(np.float32, copy=True)
         tokens = np.array([ids[word] for word in found], dtype=np.int32)[tokens]

@@ -15,6 +15,8 @@ from kgevent.store import files
 from kgevent.store.run import Run, stamp
 from kgevent.times import published_by
 
+_UNLINKED = ("ntn", "words")
+
 
 def check_method(run: Run, settings: TrainSettings) -> None:
     name = str(settings.method)
@@ -40,7 +42,8 @@ def encoder_until(run: Run, settings: TrainSettings, until: str) -> Encoder | No
     else:
         wanted = EmbedSettings(name, until=until, seed=settings.seed, device=settings.device)
     described = {key: str(value) for key, value in asdict(wanted.resolved()).items() if key != "device"}
-    folder = run.path / "cache" / "encoders" / stamp(described, run.link_files.stamp, _news_fingerprint(run, until))
+    inputs = run.event_files if wanted.method in _UNLINKED else run.link_files
+    folder = run.path / "cache" / "encoders" / stamp(described, inputs.stamp, _news_fingerprint(run, until))
     if not folder.exists():
         log.info(f"Fitting {wanted.method} on the news up to {until}.")
         with files.atomic(folder) as partial:

@@ -65,6 +65,8 @@ class TargetDocument(Network):
         self.learned = nn.Embedding(shape.vocabulary + 1, width, padding_idx=0)
         nn.init.zeros_(self.learned.weight)
         self.name, self.role = nn.Parameter(torch.randn(width)), nn.Parameter(torch.randn(len(ROLES), width) / 2)
+        self.role_gain = nn.Parameter(1 + torch.randn(len(ROLES), width))
+        self.side_gain = nn.Parameter(torch.randn(3, width))  # no name in the sentence, before it, from it on
         self.dropout = nn.Dropout(0.1)
         self.abstract, self.words, self.sentences = Reader(width, 2), Reader(width, 1), Reader(width, 2)
         self.query, self.key = nn.Linear(width, width), nn.Linear(width, width, bias=False)
@@ -116,10 +118,13 @@ class TargetDocument(Network):
         distinct, places = tokens.unique(return_inverse=True)
         known = distinct * (distinct < self.learned.num_embeddings)
         steps = functional.embedding(places, self.project(batch.matrix[distinct]) + self.learned(known))
-        steps = torch.where(batch.names[chosen, : tokens.shape[1], None], self.name, steps)
-        steps, gates = steps + self.role[batch.roles[chosen], None], batch.gates[chosen, None]
-        kept = self.dropout(gates.expand_as(tokens))  # whole words are dropped
-        states = reader(steps * kept[:, :, None], lengths, self.project(batch.firms[chosen]) * gates)
+        names = batch.names[chosen, : tokens.shape[1]]
+        sides = names.any(dim=1, keepdim=True).long() + (names.cumsum(dim=1) > 0)
+        roles, gates = batch.roles[chosen, None], batch.gates[chosen, None]
+        gains = self.role_gain[roles] + functional.embedding(sides, self.side_gain)
+        steps = torch.where(names[:, :, None], self.name, steps * gains) + self.role[roles]
+        steps = steps * self.dropout(gates * (tokens > 0))[:, :, None]  # whole words are dropped
+        states = steps + reader(steps, lengths, self.project(batch.firms[chosen]) * gates)
         return states.sum(dim=1) / lengths[:, None]
 
     def _attend(self, sentences: Tensor, owners: Tensor, guide: Tensor) -> tuple[Tensor, Tensor]:

@@ -27,7 +27,7 @@ def share_ranked_first(predictor, causes):
 def test_every_model_learns_events_and_roles_where_tfidf_cannot(planted, model):
     """From the news and the prices alone: no graph knows these companies."""
     world = planted()
-    predictor = kgevent.train(world.run, model, world.prices, seeds=1)
+    predictor = kgevent.train(world.run, model, world.prices, seeds=1, epochs=4)
     assert predictor.metrics["test"]["mcc"] >= 0.6
     assert predictor.metrics["baselines"]["tfidf"]["mcc"] < 0.3
     assert "beats the baselines majority class, prices only, TF-IDF" in predictor.metrics["verdict"]
@@ -36,17 +36,17 @@ def test_every_model_learns_events_and_roles_where_tfidf_cannot(planted, model):
 
 def test_without_roles_the_signal_is_lost(planted):
     world = planted()
-    predictor = kgevent.train(world.run, "dnn", world.prices, name="blind", seeds=1, ablations=["no-roles"])
+    predictor = kgevent.train(world.run, "dnn", world.prices, name="blind", seeds=1, epochs=4, ablations=["no-roles"])
     assert predictor.metrics["test"]["mcc"] < 0.3
 
 
 @pytest.mark.parametrize(("model", "seeds"), [(model, 5 if model == "dnn" else 1) for model in MODELS])
 def test_shuffled_labels_stay_at_chance(planted, model, seeds):
     world = planted()
-    options = {"name": "shuffled", "seeds": seeds, "epochs": 1, "shuffle_labels": True, "method": "discrete"}
+    options = {"name": "shuffled", "seeds": seeds, "epochs": 1, "shuffle_labels": True, "method": "words"}
     metrics = kgevent.train(world.run, model, world.prices, **options).metrics
     low, high = metrics["test"]["intervals"]["mcc"]
-    assert -0.15 < metrics["test"]["mcc"] < 0.15 and -0.25 < low <= high < 0.25
+    assert abs(metrics["test"]["mcc"]) < 3.5 / metrics["test"]["n"] ** 0.5 and high - low < 0.3
     assert len(metrics["seeds"]) == seeds
     assert metrics["baselines"]["majority"]["mcc"] == 0
 
@@ -65,7 +65,7 @@ def test_each_architecture_finds_what_it_was_made_for(planted, scenario, model, 
     size = {"old": {"companies": 60, "days": 400}, "noise": {"companies": 12, "days": 200}}
     world = planted(scenario, **size.get(scenario, {"days": 300}))
     kgevent.link(world.run, world.companies)
-    predictor = kgevent.train(world.run, model, world.prices, seeds=1, epochs=10, method="words")
+    predictor = kgevent.train(world.run, model, world.prices, seeds=1, epochs=8, method="words")
     causes = scored_causes(world, predictor)
     assert np.mean(np.sign(causes.score) == causes.direction) >= 0.85
     assert share_ranked_first(predictor.warm(), causes) >= 0.9
