@@ -119,7 +119,7 @@ def study_row(study: Study, model: str, metrics: dict[str, Any]) -> Row:
 
 def removal_row(title: str, predictor: Predictor) -> Row:
     """On scored samples with ten events or more: take out the three largest contributions, or three at random."""
-    random, top, chance = np.random.default_rng(0), [], []
+    random, changes = np.random.default_rng(0), []
     (news,), market = predictor.warm().scorer.scored_news.values(), predictor.market
     new, counts = news.events[~news.events.repeat], np.zeros(predictor.moves.shape)
     np.add.at(counts, (new.day, new.ticker), 1)
@@ -128,18 +128,18 @@ def removal_row(title: str, predictor: Predictor) -> Row:
     for day, stock in random.permutation(np.argwhere(busy & np.isfinite(predictor.moves)))[:EXPLAINED]:
         attributor = predictor.scorer.sample(market.tickers[stock], market.sessions.date(day)).attributor
         found = attributor.attribute()
-        removals = [
-            np.argsort(-np.abs(found.items))[:3],
-            *(random.permutation(attributor.count)[:3] for _ in range(10)),
-        ]
-        changes = np.abs(attributor.scores_without(removals) - found.score)
-        top.append(changes[0])
-        chance.append(changes[1:].mean())
+        largest = np.argsort(-np.abs(found.items))
+        one_way = np.argsort(-found.items * np.sign(found.items[largest[0]]))
+        removals = [one_way[:3], largest[:3], *(random.permutation(attributor.count)[:3] for _ in range(10))]
+        changes.append(np.abs(attributor.scores_without(removals) - found.score))
+    top, either_way, *others = np.mean(changes, axis=0)
+    chance = float(np.mean(others))
     return Row(
-        f"{title}: change in the score of {predictor.settings.model} without its top three events ({len(top)} samples)",
-        f"{np.mean(top):.5f}",
-        f"without three at random: {np.mean(chance):.5f}",
-        float(np.mean(top) / np.mean(chance)),
+        f"{title}: change in {predictor.settings.model}'s score without the top three events that push one way "
+        f"({len(changes)} samples)",
+        f"{top:.5f} ({either_way / chance:.1f}x for the top three of either sign, which partly cancel)",
+        f"without three at random: {chance:.5f}",
+        float(top / chance),
     )
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from captum.attr import IntegratedGradients
 from torch import Tensor
 
 from kgevent.predictors.models.base import Network
@@ -47,6 +46,8 @@ class Attributor:
         return self._scores(replace(copies, gates=gates[:, :-1].flatten(), prices=prices))
 
     def attribute(self) -> Attribution:
+        from captum.attr import IntegratedGradients  # slow to import, and `predict` doesn't need it
+
         gates = torch.ones(1, self.count + 1)
         with torch.no_grad():
             baseline, score = self._gated_scores(torch.cat([0 * gates, gates])).tolist()

@@ -63,9 +63,9 @@ class EventPart:
         notes = [f"({' | '.join([self.actor, self.action, self.object])})"] if self.action else []
         notes.append(f"{self.ticker} as {self.role}" if self.role != "other" else f"news of {self.ticker}")
         if self.leave_one_out is not None:
-            notes.append(f"leave-one-out {self.leave_one_out:+.3f}")
+            notes.append(f"leave-one-out {self.leave_one_out:+.4f}")
         notes += [f"{name} attention {weight:.2f}" for name, weight in self.attention.items()]
-        lines = [f"  {self.contribution:+.3f}  {self.published[:10]}  {text}", " " * 10 + ", ".join(notes)]
+        lines = [f"  {self.contribution:+.4f}  {self.published[:10]}  {text}", " " * 11 + ", ".join(notes)]
         return "\n".join(map(_printable, lines))
 
 
@@ -97,13 +97,13 @@ class Explanation:
 
     def describe(self, top: int = 10) -> str:
         outcome = "" if self.move is None else f"; the move was {self.move:+.2%}"
-        lines = [f"{self.ticker} on {self.date}: score {self.score:+.3f}{outcome}"]
+        lines = [f"{self.ticker} on {self.date}: score {self.score:+.4f}{outcome}"]
         if self.in_sample:
             lines.append(f"The model was fitted on days up to {self.cutoff}, so this is no forecast.")
-        lines += [f"  {self.baseline:+.3f}  baseline", f"  {self.price:+.3f}  prices"]
+        lines += [f"  {self.baseline:+.4f}  baseline", f"  {self.price:+.4f}  prices"]
         lines += [part.describe() for part in self.events[:top]]
         if rest := self.events[top:]:
-            lines.append(f"  {sum(part.contribution for part in rest):+.3f}  {len(rest):,} smaller contributions")
+            lines.append(f"  {sum(part.contribution for part in rest):+.4f}  {len(rest):,} smaller contributions")
         if not self.events:
             lines.append("  There is no news in the model's window.")
         lines += [f"  Path {path.kind}: {_printable(path.text)}" for path in self.paths]

@@ -13,12 +13,16 @@ from kgevent.kb.names import ticker_key
 from kgevent.predictors.models.batch import ACTOR, OBJECT, OTHER
 from kgevent.predictors.names import Names, named_tickers
 from kgevent.predictors.sessions import Sessions, Target
-from kgevent.records import TEXT_FIELDS, digest, to_documents, to_events, to_table
+from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest, to_documents, to_events, to_table
 from kgevent.store.repeats import as_integers, find_repeats
 from kgevent.store.run import Run
 from kgevent.times import known_at
 
 _COLUMNS = ("id", "published", *TEXT_FIELDS, "tickers", "triple")
+# Sorting joins the shards into one array, and the bodies of a corpus may pass the 2 GB that a plain one holds.
+_SCHEMA = pa.schema(
+    (name, pa.large_string()) if name in TEXT_FIELDS else DOCUMENT_SCHEMA.field(name) for name in _COLUMNS
+)
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,7 @@ class Corpus:
                 relinked = to_events(found)
                 linker.link(relinked, to_documents(shard_documents.take(rows)))
                 found = to_table(relinked).append_column("doc_row", found["doc_row"])
-            documents.append(shard_documents.filter(wanted))
+            documents.append(shard_documents.filter(wanted).cast(_SCHEMA))
             events.append(_with_rows(found, count + wanted.cumsum()[rows] - 1))
             count += int(wanted.sum())
         table, found = pa.concat_tables(documents), pa.concat_tables(events)
@@ -65,7 +69,9 @@ class Corpus:
     def texts(self, rows: np.ndarray) -> list[str]:
         """All the text of these documents."""
         fields = self.documents.select(TEXT_FIELDS).take(rows).columns
-        return pc.utf8_trim_whitespace(pc.binary_join_element_wise(*fields, "\n")).to_pylist()
+        return pc.utf8_trim_whitespace(
+            pc.binary_join_element_wise(*fields, pa.scalar("\n", pa.large_string()))
+        ).to_pylist()
 
     def headlines(self, rows: np.ndarray) -> list[str]:
         """The title, or the start of the text where there is none."""

@@ -29,7 +29,7 @@ SOFTENINGS = tuple(0.8**step for step in range(12))
 WEIGHT_DECAY = 0.1
 SHUT_RATE = 0.15
 RIDGE = 20  # the precision of the prior on sparse weights
-VALIDATION_BATCH = 512
+MAX_BATCH_TOKENS = 150_000
 
 
 def train_network(
@@ -51,6 +51,10 @@ class _Trainer:
         self.matrix = dataset.items.matrix.to(device)
         self.parts, training = parts, parts.train[parts.train.judged]
         self.size = int(np.clip(len(training) // 50, 32, 256))
+        if network.READS_SENTENCES:  # whole articles would not fit in memory at that size
+            probe = training[np.linspace(0, len(training) - 1, 32, dtype=int)]
+            tokens = dataset.batch(probe.days, probe.tickers).rows.numel() / len(probe)
+            self.size = int(np.clip(MAX_BATCH_TOKENS // max(tokens, 1), 4, self.size))
         sparse = network.sparse_weights()
         dense = [weight for weight in network.parameters() if all(weight is not other for other in sparse)]
         # With so large an epsilon, AdamW is plain gradient descent. This rate forgets in two epochs, so it converges.
@@ -64,7 +68,7 @@ class _Trainer:
 
     def run(self, seed: int) -> tuple[Network, list[dict]]:
         random, validation_random = np.random.default_rng(seed).spawn(2)
-        validation = list(self._batches(self.parts.valid, VALIDATION_BATCH, validation_random))
+        validation = list(self._batches(self.parts.valid, 2 * self.size, validation_random))
         best, best_loss, gained_at, history = deepcopy(self.average), math.inf, (0, 0), []
         with progress(f"{self.settings.model}, seed {seed}", self.settings.epochs) as advance:
             for epoch in range(self.settings.epochs):

@@ -14,6 +14,7 @@ from kgevent.kb.companies import company_edges
 from kgevent.kb.graph import Graph
 from kgevent.kb.names import ticker_key
 from kgevent.predictors.baselines import baseline_probabilities
+from kgevent.predictors.dataset import Dataset
 from kgevent.predictors.fit import Fit, Universe, build_dataset, listed_samples, new_inputs, scaled_prices, stock_news
 from kgevent.predictors.market import PRICE_FEATURES, Market
 from kgevent.predictors.models import network_class
@@ -102,19 +103,23 @@ class Training:
             network, history = train_network(shape, early, parts, settings, seed)
             networks.append(network)
             histories.append(history)
-            log.info(
-                f"Seed {seed}: {len(history)} epochs, best validation loss {min(e['valid'] for e in history):.4f}."
-            )
+            best = min(epoch["valid"] for epoch in history)
+            log.info(f"Seed {seed}: {len(history)} epochs, best validation loss {best:.4f}.")
         Fit.save(folder, self.split, self.universe, inputs, shape, networks, self.graph)
         fit = Fit(folder, settings)
-        fit.inputs = inputs
+        fit.inputs = inputs  # the encoder is loaded already
+        return self._test(fit, early, histories)
+
+    def _test(self, fit: Fit, early: Dataset, histories: list[list[dict]]) -> Outcome:
+        """With the networks as they were saved, and by the same steps as `predict`."""
+        market, settings, parts, encoder = self.market, self.settings, self.parts, fit.inputs.encoder
         first, last = fit.scored_days(market)
-        late = fit.dataset(self.news.within(first - settings.window + 1, last), market)
+        late = fit.dataset(self.news.within(first - fit.shape.window + 1, last), market)
         days, tickers = listed_samples(market, settings, first, last)
         by_seed = fit.probabilities(late, days, tickers)
         width = len(market.tickers)
         tested = np.searchsorted(days * width + tickers, parts.test.days * width + parts.test.tickers)
-        valid = parts.valid if early.edges is not None else parts.valid[parts.valid.judged]
+        valid = parts.valid[parts.valid.judged] if early.edges is None else parts.valid  # a graph needs whole days
         prices = scaled_prices(market, settings, self.universe)
         record = {
             "train_until": self.split.train_until,

@@ -81,7 +81,6 @@ class TargetDocument(Network):
         return [self.skip.words]
 
     def forward(self, batch: Batch) -> Output:
-        assert batch.articles is not None and batch.in_abstract is not None
         assert batch.names is not None and batch.firms is not None
         if "no-target" in self.ablations:
             batch = replace(batch, names=torch.zeros_like(batch.names), firms=torch.zeros_like(batch.firms))
