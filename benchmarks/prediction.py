@@ -126,11 +126,12 @@ def removal_row(title: str, predictor: Predictor) -> Row:
     busy = pd.DataFrame(counts).rolling(predictor.settings.window).sum().to_numpy() >= 10
     busy[: market.sessions.day_by(predictor.splits[0].valid_until) + 1] = False
     for day, stock in random.permutation(np.argwhere(busy & np.isfinite(predictor.moves)))[:EXPLAINED]:
-        attributor = predictor.scorer.sample(market.tickers[stock], market.sessions.date(day)).attributor
+        sample = predictor.scorer.sample(market.tickers[stock], market.sessions.date(day))
+        attributor, own = sample.attributor, np.flatnonzero(sample.items.own)  # a neighbour's would be too easy a match
         found = attributor.attribute()
         largest = np.argsort(-np.abs(found.items))
         one_way = np.argsort(-found.items * np.sign(found.items[largest[0]]))
-        removals = [one_way[:3], largest[:3], *(random.permutation(attributor.count)[:3] for _ in range(10))]
+        removals = [one_way[:3], largest[:3], *(random.permutation(own)[:3] for _ in range(10))]
         changes.append(np.abs(attributor.scores_without(removals) - found.score))
     top, either_way, *others = np.mean(changes, axis=0)
     chance = float(np.mean(others))
@@ -138,7 +139,7 @@ def removal_row(title: str, predictor: Predictor) -> Row:
         f"{title}: change in {predictor.settings.model}'s score without the top three events that push one way "
         f"({len(changes)} samples)",
         f"{top:.5f} ({either_way / chance:.1f}x for the top three of either sign, which partly cancel)",
-        f"without three at random: {chance:.5f}",
+        f"without three of the stock's at random: {chance:.5f}",
         float(top / chance),
     )
 

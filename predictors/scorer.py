@@ -59,7 +59,9 @@ class Scorer:
 
     def warm(self) -> None:
         for fit in self.fits:
-            self.scored_news[fit] = self._read_news(fit, *fit.scored_days(self.market))
+            news = self.scored_news[fit] = self._read_news(fit, *fit.scored_days(self.market))
+            newest = news.events.day.max()
+            fit.inputs.items(news.within(newest, newest))  # an encoder builds its indexes on first use
         if len(self.predictor.scores):
             self.explain(self.predictor.scores.ticker.iloc[-1], self.predictor.scores.date.iloc[-1])
 
