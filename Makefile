@@ -1,15 +1,20 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+INSTALL = $(BIN)/pip install -q --no-compile -c constraints.txt
 TREE = build/tree
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark resources
 
 demo: $(VENV)/installed
 	$(BIN)/kgevent demo
 
-test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n auto --dist loadfile
+test: resources
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadfile
+
+# Downloads and compiles what the tests share, so that their processes don't wait on each other for it.
+resources: $(VENV)/installed-dev
+	$(BIN)/python -c 'import kgevent.text.extractor as t, kgevent.embedding.words.sources as w; t.prepare(); w.pretrained_words()'
 
 benchmark: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -26,10 +31,10 @@ $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/installed: setup.cfg | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e . && touch $@
+	$(INSTALL) -e . && touch $@
 
 $(VENV)/installed-dev: setup.cfg | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e '.[dev,stanza,cluster]' && touch $@
+	$(INSTALL) -e '.[dev,stanza,cluster]' && touch $@
 
 $(VENV)/installed-bench: setup.cfg | $(BIN)/python
-	$(BIN)/pip install -q -c constraints.txt -e '.[bench]' && touch $@
+	$(INSTALL) -e '.[bench]' && touch $@

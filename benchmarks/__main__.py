@@ -25,7 +25,7 @@ def table(rows: Iterable[Row]) -> str:
 def put(name: str, text: str) -> None:
     """Replace the table that follows the comment `name` in the results page."""
     page = RESULTS.read_text(encoding="utf-8")
-    page = re.sub(rf"(<!-- {name} -->\n\n)(\|.*\n)*", lambda found: found[1] + text, page)
+    page = re.sub(rf"(<!-- {name} -->\n)(\n(\|.*\n)+)?", lambda found: f"{found[1]}\n{text}", page)
     RESULTS.write_text(page, encoding="utf-8")
 
 
