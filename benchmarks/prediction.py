@@ -133,14 +133,12 @@ def removal_row(title: str, predictor: Predictor) -> Row:
         one_way = np.argsort(-found.items * np.sign(found.items[largest[0]]))
         removals = [one_way[:3], largest[:3], *(random.permutation(own)[:3] for _ in range(10))]
         changes.append(np.abs(attributor.scores_without(removals) - found.score))
-    top, either_way, *others = np.mean(changes, axis=0)
+    one_sided, top, *others = np.mean(changes, axis=0)
     chance = float(np.mean(others))
     return Row(
-        f"{title}: change in {predictor.settings.model}'s score without the top three events that push one way "
-        f"({len(changes)} samples)",
-        f"{top:.5f} ({either_way / chance:.1f}x for the top three of either sign, which partly cancel)",
-        f"without three of the stock's at random: {chance:.5f}",
-        float(top / chance),
+        f"{title}: change in {predictor.settings.model}'s score without its three largest contributions, over that "
+        f"without three at random ({len(changes)} samples)",
+        f"{top / chance:.1f}x; {one_sided / chance:.1f}x for the top three of one sign, which don't cancel",
     )
 
 
