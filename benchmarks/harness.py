@@ -57,7 +57,7 @@ def process(*command: object) -> Cost:
             with suppress(psutil.Error):
                 peak = max(peak, sum(member.memory_info().rss for member in [running, *running.children(True)]))
             with suppress(psutil.TimeoutExpired):
-                status = running.wait(0.1)
+                status = running.wait(0.25)
                 break
         seconds = time.perf_counter() - start
         if status:

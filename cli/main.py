@@ -7,6 +7,7 @@ from importlib import import_module
 
 import typer
 
+from kgevent.collector import collect_seldom
 from kgevent.console import log
 from kgevent.errors import KgeventError
 
@@ -33,6 +34,8 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None:  # the process is ours
+        collect_seldom()
     handler = logging.StreamHandler(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from kgevent.collector import collector_paused
 from kgevent.kb import evidence
 from kgevent.kb.claims import Claim, claim_of
 from kgevent.kb.classes import Classes
@@ -19,11 +20,10 @@ from kgevent.kb.name_index import NameIndex
 from kgevent.kb.names import TOKEN, commonness, ticker_key, word_list
 from kgevent.kb.vocabulary import PLACE_TYPES, stated_relations
 from kgevent.records import Document, Event
-from kgevent.text.collector import collector_paused
 
 MARGIN = 0.04  # by which the best candidate must lead the next
 LISTED_MARGIN = 0.4  # a wrong ticker costs more
-_CACHED_PHRASES = 30_000
+_CACHED_PHRASES = 100_000
 
 
 class _Choice(NamedTuple):

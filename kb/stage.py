@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgevent.collector import collector_paused
 from kgevent.console import progress
 from kgevent.errors import KgeventError
 from kgevent.kb.claims import Claim
@@ -19,7 +20,6 @@ from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
 from kgevent.text import lexicon
-from kgevent.text.collector import collector_paused
 from kgevent.times import published_by
 
 LINKER_VERSION = 4  # raise it when the same event and graph would link differently

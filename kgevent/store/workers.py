@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TypeVar
 
+from kgevent.collector import collect_seldom
 from kgevent.errors import KgeventError, import_extra
 from kgevent.store.shards import Shard
 
@@ -57,7 +58,7 @@ def _processes(count: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     executor = ProcessPoolExecutor(
-        count, env=dict.fromkeys(_THREAD_LIMITS, "1"), initializer=_exit_with_parent, initargs=(os.getpid(),)
+        count, env=dict.fromkeys(_THREAD_LIMITS, "1"), initializer=_start_worker, initargs=(os.getpid(),)
     )
     try:
         yield executor
@@ -67,7 +68,7 @@ def _processes(count: int) -> Iterator[Executor]:
         executor.shutdown(kill_workers=True)
 
 
-def _exit_with_parent(parent: int) -> None:
+def _start_worker(parent: int) -> None:
     """A killed command must leave no worker writing to a run that it no longer locks."""
     import signal
     import threading
@@ -78,6 +79,7 @@ def _exit_with_parent(parent: int) -> None:
             time.sleep(0.1)
         os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=watch, daemon=True).start()
 

@@ -6,10 +6,10 @@ from functools import cache, partial
 from operator import attrgetter
 
 from kgevent import resources
+from kgevent.collector import collector_paused
 from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
 from kgevent.text import lexicon
-from kgevent.text.collector import collector_paused
 from kgevent.text.events import events_of
 from kgevent.text.parsing import parse
 from kgevent.text.tokens import sentences

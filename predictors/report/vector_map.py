@@ -17,7 +17,7 @@ def vector_map(name: str, events: list[dict[str, Any]], vectors: np.ndarray) -> 
     if len(np.unique(vectors, axis=0)) < FEWEST:
         return None
     reduced = PCA(min(30, *vectors.shape), random_state=0).fit_transform(normalize(vectors))
-    layout = TSNE(perplexity=min(30, len(vectors) / 4), max_iter=400, init="random", random_state=0)
+    layout = TSNE(perplexity=min(30, len(vectors) / 4), max_iter=400, angle=0.9, init="random", random_state=0)
     places = minmax_scale(layout.fit_transform(reduced)).astype(float).round(4).tolist()
     return {
         "name": name,
