@@ -81,6 +81,8 @@ def extract_news(
     ExtractSettings(**changes)  # mistakes are refused before a run folder is made
     options, pool = NewsOptions(timezone, date_order, columns or {}, ticker), Workers(workers, cluster)
     inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
+    if jsonl and str(jsonl) != "-" and Path(jsonl).resolve() in map(Path.resolve, inputs):
+        raise KgeventError(f"--jsonl {jsonl} would overwrite the news. Give it another name.")
     with Run.create(run).lock() as opened:
         settings = replace(stored_settings(opened), **changes)
         prepare(settings.parser)  # first, so that a parser that can't be had leaves the run as it was
