@@ -1,6 +1,5 @@
 """Reads the files and folders given as --kb into one graph."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from kgevent.kb.tables import NotAGraph, read_table
 from kgevent.kb.wikidata import read_wikidata
 from kgevent.readers.sources import files_in, open_bytes, suffix
 from kgevent.records import digest
+from kgevent.store.files import sha256
 
 DEFAULT = "default"  # as a source: the built-in graph
 LOADER_VERSION = 2  # raise it when the same files would give another graph
@@ -63,8 +63,7 @@ def fingerprint(sources: Sources) -> str:
             parts.append(default_name())
             continue
         for path in [Path(source, name) for name in _STORED] if _is_stored(Path(source)) else _files(Path(source)):
-            with path.open("rb") as stream:
-                parts.append(hashlib.file_digest(stream, "sha256").hexdigest())
+            parts.append(sha256(path))
     return digest(LOADER_VERSION, *parts)
 
 

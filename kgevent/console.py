@@ -8,6 +8,11 @@ from contextlib import contextmanager
 log = logging.getLogger("kgevent")  # the command line shows INFO; a library user sees warnings only
 
 
+def printable(text: str) -> str:
+    """A headline must not move the terminal's cursor."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
     """Yield a function that advances a progress bar. The bar is drawn only on a terminal."""

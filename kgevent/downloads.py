@@ -1,7 +1,6 @@
 """The two ways that a language resource arrives: a zip from its makers, or a conda-forge package."""
 
 import asyncio
-import hashlib
 import os
 import tarfile
 import zipfile
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kgevent.console import log, progress
+from kgevent.store.files import sha256
 
 CONDA_CHANNEL = "conda-forge"
 
@@ -28,9 +28,8 @@ def unpack_conda_package(spec: str, folder: Path, wanted: Collection[str]) -> No
         record = pool.submit(asyncio.run, _newest(spec, folder / "index")).result()
     log.info(f"Fetching {record.file_name} from {CONDA_CHANNEL} ({(record.size or 0) / 1e6:.0f} MB).")
     package = _download(record.url, folder)
-    with package.open("rb") as stream:  # rattler's own download reports the hash without comparing it
-        if hashlib.file_digest(stream, "sha256").digest() != record.sha256:
-            raise OSError(f"{record.file_name} does not match its SHA-256")
+    if bytes.fromhex(sha256(package)) != record.sha256:  # rattler's own download does not compare it
+        raise OSError(f"{record.file_name} does not match its SHA-256")
     if package.suffix == ".conda":
         extract(package, folder / "package")
     else:

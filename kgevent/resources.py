@@ -26,9 +26,13 @@ def cache_folder() -> Path:
     return user_cache_path("kgevent")
 
 
-def _folders() -> list[Path]:
+def chosen_folder() -> Path | None:
     chosen = os.environ.get("KGEVENT_DATA")
-    return [Path(chosen).expanduser().absolute(), cache_folder()] if chosen else [cache_folder()]
+    return Path(chosen).expanduser().absolute() if chosen else None
+
+
+def _folders() -> list[Path]:
+    return [folder for folder in (chosen_folder(), cache_folder()) if folder]
 
 
 def cached(name: str, build: Callable[[Path], object]) -> Path:

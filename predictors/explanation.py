@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from kgevent.console import printable
 from kgevent.kb.companies import company_ids
 from kgevent.kb.graph import Graph
 from kgevent.kb.paths import connecting_paths, describe
@@ -66,7 +67,7 @@ class EventPart:
             notes.append(f"leave-one-out {self.leave_one_out:+.4f}")
         notes += [f"{name} attention {weight:.2f}" for name, weight in self.attention.items()]
         lines = [f"  {self.contribution:+.4f}  {self.published[:10]}  {text}", " " * 11 + ", ".join(notes)]
-        return "\n".join(map(_printable, lines))
+        return "\n".join(map(printable, lines))
 
 
 @dataclass(frozen=True)
@@ -106,16 +107,11 @@ class Explanation:
             lines.append(f"  {sum(part.contribution for part in rest):+.4f}  {len(rest):,} smaller contributions")
         if not self.events:
             lines.append("  There is no news in the model's window.")
-        lines += [f"  Path {path.kind}: {_printable(path.text)}" for path in self.paths]
+        lines += [f"  Path {path.kind}: {printable(path.text)}" for path in self.paths]
         return "\n".join(lines)
 
     def __str__(self) -> str:
         return self.describe()
-
-
-def _printable(text: str) -> str:
-    """A headline must not move the terminal's cursor."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def event_parts(sample: Sample, found: Attribution, unit: str) -> list[EventPart]:

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -16,6 +15,7 @@ from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.inputs import COLUMNS
 from kgevent.embedding.stage import stored_encoder, vector_files
 from kgevent.store import files
+from kgevent.store.export import json_lines
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard
 from kgevent.times import published_by
@@ -52,10 +52,6 @@ def _shards(run: Run, name: str, encoder: Encoder) -> Iterator[tuple[pa.Table, n
         yield events, np.asarray(files.read_array(vector_files(run, name).path(shard)))
 
 
-def _lines(rows: list[dict]) -> bytes:
-    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY) for row in rows)
-
-
 def write_npy(run: Run, name: str, out: str | Path) -> None:
     """One float32 (events, dim) array, and beside a file, NAME.ids.jsonl with a line for each of its rows."""
     encoder, paths = stored_encoder(run, name), [vector_files(run, name).path(shard) for shard in run.shards]
@@ -68,7 +64,7 @@ def write_npy(run: Run, name: str, out: str | Path) -> None:
         ids = Path(out).with_suffix(".ids.jsonl")
         with files.output(ids) as stream:
             for events, _ in _shards(run, name, encoder):
-                stream.write(_lines(events.to_pylist()))
+                stream.write(json_lines(events.to_pylist()))
         log.info(f"{ids} has the id and headline of each row.")
 
 
@@ -91,7 +87,7 @@ def write_jsonl(run: Run, name: str, out: str | Path) -> None:
     with files.output(out) as stream:
         for events, vectors in _shards(run, name, stored_encoder(run, name)):
             rows = zip(events.to_pylist(), vectors, strict=True)
-            stream.write(_lines([event | {"vector": vector} for event, vector in rows]))
+            stream.write(json_lines([event | {"vector": vector} for event, vector in rows]))
 
 
 def write_encoder(run: Run, name: str, out: str | Path) -> None:
@@ -104,11 +100,15 @@ def mean_by_owner(vectors: np.ndarray, owners: np.ndarray, count: int) -> np.nda
     return csr_array((shares, (owners, np.arange(len(owners)))), shape=(count, len(owners))) @ vectors
 
 
+def vector_columns(dim: int) -> list[str]:
+    return [f"v{column}" for column in range(dim)]
+
+
 def vector_frame(table: pa.Table, vectors: np.ndarray) -> "pd.DataFrame":
     """The table, then the columns v0, v1, ..."""
     import pandas as pd
 
-    numbers = pd.DataFrame(vectors, columns=[f"v{column}" for column in range(vectors.shape[1])], copy=False)
+    numbers = pd.DataFrame(vectors, columns=vector_columns(vectors.shape[1]), copy=False)
     return pd.concat([table.to_pandas(), numbers], axis=1)
 
 

@@ -1,7 +1,6 @@
 """Sentence vectors from all-MiniLM-L6-v2, run on torch's own transformer layers."""
 
 import json
-import os
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -14,6 +13,7 @@ from torch import nn
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
+from kgevent.resources import chosen_folder
 from kgevent.store import files
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
@@ -38,8 +38,8 @@ def model_folder() -> Path:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     name = MODEL.split("/")[1]
-    chosen = os.environ.get("KGEVENT_DATA")
-    if chosen and (folder := Path(chosen).expanduser() / name).is_dir():
+    chosen = chosen_folder()
+    if chosen and (folder := chosen / name).is_dir():
         return folder
     paths = [try_to_load_from_cache(MODEL, file) for file in MODEL_FILES]
     if not all(isinstance(path, str) for path in paths):

@@ -1,6 +1,5 @@
 """Fit event vectors, keep them up to date, and load their encoder."""
 
-import hashlib
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
@@ -126,8 +125,7 @@ def _fit_stamp(run: Run, settings: EmbedSettings) -> str:
     """Equal only if fitting again would give the same encoder."""
     words = settings.words
     if file := settings.word_file():
-        with file.open("rb") as stream:
-            words = hashlib.file_digest(stream, "sha256").hexdigest()
+        words = files.sha256(file)
     graph = run.manifest.get("link") if settings.method in (*GRAPH_METHODS, "discrete") else None
     chosen = asdict(settings) | {"words": words, "device": None}
     return stamp(FIT_VERSION, chosen, run.event_files.stamp, len(run.shards), graph)

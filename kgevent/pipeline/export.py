@@ -38,10 +38,9 @@ def export(
     if format in VECTOR_FORMATS:
         _vectors(opened, format, out, method)
     elif format == "features":
-        from kgevent.pipeline.embed import update_vectors
         from kgevent.pipeline.features import features
 
-        _write_table(features(run, update_vectors(opened, method), target=target, calendar=calendar), out)
+        _write_table(features(run, method, target=target, calendar=calendar), out)
     elif format in ("ttl", "pyg"):
         _graph(opened, format, out, method)
     else:

@@ -1,6 +1,5 @@
 """News in, events out: from texts in memory, or from files into a run folder."""
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
@@ -18,6 +17,7 @@ from kgevent.readers.tables import BadRow
 from kgevent.records import Document, Event
 from kgevent.store.counts import Counts, count
 from kgevent.store.export import write_events_jsonl
+from kgevent.store.files import sha256
 from kgevent.store.ingest import Ingest
 from kgevent.store.rejects import Rejects, rejects_file
 from kgevent.store.repeats import as_integers, find_repeats
@@ -136,8 +136,7 @@ def _find_inputs(news: Iterable[str | Path]) -> dict[Path, bool]:
 def _read(ingest: Ingest, path: Path, named: bool, options: NewsOptions, rejects: Rejects) -> Iterator[Document]:
     name, found = "standard input" if str(path) == "-" else str(path), False
     with rereadable(path) as file:
-        with file.open("rb") as stream:
-            fingerprint = hashlib.file_digest(stream, "sha256").hexdigest()
+        fingerprint = sha256(file)
         earlier = ingest.run.manifest["inputs"].get(fingerprint, {}).get("options", asdict(options))
         changed = [
             option for option, value in earlier.items() if option != "ticker" and value != getattr(options, option)

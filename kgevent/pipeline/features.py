@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from kgevent.console import log
+from kgevent.embedding.export import vector_columns
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import load, update_vectors
 from kgevent.pipeline.link import update_links
@@ -73,5 +74,5 @@ def features(
         log.info(
             f"{table.fitted.sum():,} of {len(table):,} rows hold news that {method} was fitted on; see `embed --until`."
         )
-    vectors = pd.DataFrame(means, columns=[f"v{number}" for number in range(encoder.dim)], copy=False)
+    vectors = pd.DataFrame(means, columns=vector_columns(encoder.dim), copy=False)
     return pd.concat([table, vectors], axis=1)

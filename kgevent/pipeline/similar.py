@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from kgevent.console import log
+from kgevent.console import log, printable
 from kgevent.embedding.export import described_events
 from kgevent.embedding.inputs import as_table
 from kgevent.embedding.search import VectorSearch
@@ -41,7 +41,7 @@ class Match:
     def __str__(self) -> str:
         fact = _fact(self.actor, self.predicate, self.object, self.negated, self.modality)
         line = f"{self.score:.3f}  {(self.published or '')[:10]:10}  {fact}  {self.title}"
-        return "".join(character if character.isprintable() else " " for character in line)
+        return printable(line)
 
 
 class EventIndex:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from kgevent.embedding.encoder import Encoder
-from kgevent.embedding.export import mean_by_owner
+from kgevent.embedding.export import mean_by_owner, vector_columns
 from kgevent.pipeline.embed import load
 from kgevent.pipeline.extract import extract
 from kgevent.store.run import DEFAULT_RUN
@@ -43,7 +43,7 @@ class EventVectorizer(TransformerMixin, BaseEstimator):
         return mean_by_owner(encoder.encode([*events, *(rows[number] for number in others)]), owners, len(rows))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        return np.array([f"v{column}" for column in range(self._encoder().dim)], dtype=object)
+        return np.array(vector_columns(self._encoder().dim), dtype=object)
 
     def _encoder(self) -> Encoder:
         return self.encoder_ if hasattr(self, "encoder_") else self.fit().encoder_

@@ -13,11 +13,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def json_lines(rows: list[dict]) -> bytes:
+    return b"".join(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_SERIALIZE_NUMPY) for row in rows)
+
+
 def write_events_jsonl(run: Run, target: str | Path) -> None:
     with output(target) as stream:
         for shard in run.shards:
-            events = run.shard_events(shard, EVENT_SCHEMA.names).to_pylist()
-            stream.write(b"".join(orjson.dumps(event, option=orjson.OPT_APPEND_NEWLINE) for event in events))
+            stream.write(json_lines(run.shard_events(shard, EVENT_SCHEMA.names).to_pylist()))
 
 
 def write_csv(frame: "pd.DataFrame", target: str | Path) -> None:

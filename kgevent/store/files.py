@@ -1,5 +1,6 @@
 """Atomic writes, and reads that name a damaged file."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -85,6 +86,11 @@ def reading(path: Path) -> Iterator[None]:
         raise KgeventError(
             f"{path} is missing or damaged ({error}). Restore it from a copy, or run its stage again in a new --run."
         ) from error
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def write_json(path: Path, content: Any) -> None:
