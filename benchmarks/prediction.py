@@ -120,13 +120,13 @@ def study_row(study: Study, model: str, metrics: dict[str, Any]) -> Row:
 def removal_row(title: str, predictor: Predictor) -> Row:
     """On scored samples with ten events or more: take out the three largest contributions, or three at random."""
     random, changes = np.random.default_rng(0), []
-    (news,), market = predictor.warm().scorer.scored_news.values(), predictor.market
+    (news,), market = predictor.warm().explainer.scored_news.values(), predictor.market
     new, counts = news.events[~news.events.repeat], np.zeros(predictor.moves.shape)
     np.add.at(counts, (new.day, new.ticker), 1)
     busy = pd.DataFrame(counts).rolling(predictor.settings.window).sum().to_numpy() >= 10
     busy[: market.sessions.day_by(predictor.splits[0].valid_until) + 1] = False
     for day, stock in random.permutation(np.argwhere(busy & np.isfinite(predictor.moves)))[:EXPLAINED]:
-        sample = predictor.scorer.sample(market.tickers[stock], market.sessions.date(day))
+        sample = predictor.explainer.sample(market.tickers[stock], market.sessions.date(day))
         attributor, own = sample.attributor, np.flatnonzero(sample.items.own)  # a neighbour's would be too easy a match
         found = attributor.attribute()
         largest = np.argsort(-np.abs(found.items))

@@ -17,7 +17,7 @@ UnusedRun = Annotated[Path, Option("--run", hidden=True)]
 def fetch(
     tickers: Annotated[list[str], Option("--tickers", help="As in AAPL,MSFT or AAPL MSFT.")],
     more: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
-    out: Annotated[str, Option(help="The Turtle file to write; - is stdout.", metavar="FILE")] = "wikidata.ttl",
+    out: Annotated[str | None, Option(help="A Turtle file, or - for stdout. Default: wikidata.ttl.")] = None,
     endpoint: Annotated[str | None, Option(help="A SPARQL service. Default: Wikidata's.", metavar="URL")] = None,
     run: UnusedRun = DEFAULT_RUN,
 ) -> None:

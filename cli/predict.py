@@ -12,9 +12,11 @@ def command(
     run: RunFolder = DEFAULT_RUN,
     ticker: PriceTicker = None,
     index: IndexFile = None,
+    forget: Annotated[list[str] | None, Option(help="Take back the prices of this date.", metavar="DATE")] = None,
     out: Annotated[str, Option(help="Where to write date,ticker,score; - is stdout.", metavar="FILE")] = "-",
 ) -> None:
     """Score the days after a model's cut-off, up to the next trading day."""
     from kgevent.pipeline.predict import predict
 
-    predict(run, model, [*(prices or ()), *(more_prices or ())] or None, index=index, ticker=ticker, out=out)
+    files = [*(prices or ()), *(more_prices or ())] or None
+    predict(run, model, files, index=index, ticker=ticker, forget=forget or (), out=out)

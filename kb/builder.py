@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from kgevent.kb import vocabulary
-from kgevent.kb.graph import FACT_SCHEMA, Entity, Graph
-from kgevent.kb.names import data_rows, plain_words, ticker_key
+from kgevent.kb.graph import ALWAYS, FACT_SCHEMA, NEVER, Entity, Graph
+from kgevent.kb.names import data_rows, plain_words
+from kgevent.tickers import ticker_key
 
-_TAIL_TYPES = {vocabulary.INSTANCE_OF: "class", "P279": "class", vocabulary.INDUSTRY: "industry",
+TAIL_TYPES = {vocabulary.INSTANCE_OF: "class", "P279": "class", vocabulary.INDUSTRY: "industry",
                vocabulary.SECTOR: "sector", vocabulary.COUNTRY: "country", "P169": "person", "P488": "person",
                "P3320": "person", "P159": "place", "P414": "organization"}  # fmt: skip
 
@@ -100,7 +101,8 @@ class GraphBuilder:
         labels = vocabulary.relation_labels() | self._relation_labels
         relations = {id: labels.get(id) or vocabulary.readable(id).lower() for id in self._relation_rows}
         table = self._fact_table(np.unique(roots, return_inverse=True)[1])
-        return _typed(Graph(labelled, relations, table))
+        described = {int(roots[row]) for row in self._described}
+        return _typed(_dated(Graph(labelled, relations, table), np.array([row in described for row in entities], bool)))
 
     def _root(self, row: int) -> int:
         while row in self._same:
@@ -174,19 +176,34 @@ def _alike(first: Entity, second: Entity) -> bool:
     return not all(openings) or any(a.startswith(b) or b.startswith(a) for a in openings[0] for b in openings[1])
 
 
+def _dated(graph: Graph, described: np.ndarray) -> Graph:
+    """An entity that only dated facts mention starts with the first of them. Before that, nothing had named it."""
+    first = np.full(len(graph.entities), NEVER)
+    np.minimum.at(first, graph.triples[:, ::2], graph.starts[:, None])
+    for row in np.flatnonzero(~described & (first > ALWAYS) & (first < NEVER)):
+        graph.entities[row] = graph.entities[row]._replace(start=str(first[row]))
+    return graph
+
+
 def _typed(graph: Graph) -> Graph:
-    """Give a coarse type to each entity that has none, from its ticker, its classes or the facts that point to it."""
+    """Give a coarse type to each entity that has none, from its ticker, its classes or the facts that point to it.
+
+    A type has no date, so it can't come from a fact that is later than the entity itself.
+    """
     rules = [(type, classes.split(",")) for type, classes in data_rows("types.tsv")]
     known = vocabulary.known_relations(graph.relations)
     best = np.full(len(graph.entities), len(rules))
     roles: dict[int, str] = {}
+    born = graph.entity_starts()
     for number, id in enumerate(graph.relations):
-        if (meaning := known.get(id)) not in _TAIL_TYPES:
+        if (meaning := known.get(id)) not in TAIL_TYPES:
             continue
-        heads, _, tails = graph.triples[graph.triples[:, 1] == number].T
-        targets, target_of = np.unique(tails, return_inverse=True)
-        roles.update(dict.fromkeys(targets.tolist(), _TAIL_TYPES[meaning]))
+        facts = graph.triples[:, 1] == number
+        (heads, _, tails), starts = graph.triples[facts].T, graph.starts[facts]
+        roles.update(dict.fromkeys(tails[starts <= born[tails]].tolist(), TAIL_TYPES[meaning]))
         if meaning == vocabulary.INSTANCE_OF:
+            heads, tails = heads[starts <= born[heads]], tails[starts <= born[heads]]
+            targets, target_of = np.unique(tails, return_inverse=True)
             ranks = np.array([_first_rule(graph.entities[row], rules) for row in targets], dtype=int)
             np.minimum.at(best, heads, ranks[target_of])
     types = [*(type for type, _ in rules), ""]

@@ -11,18 +11,22 @@ from kgevent.kb.names import data_rows, word_list
 
 
 class Classes:
-    """Dated facts play no part, since they may be later than the event."""
+    """Dated facts play no part, since they may be later than the event.
 
-    def __init__(self, graph: Graph) -> None:
+    For `dated` events, nor does an entity with a start date make its class more populous.
+    """
+
+    def __init__(self, graph: Graph, dated: bool = False) -> None:
         self._entities = graph.entities
         self._vague = {label for _, labels in data_rows("vague_classes.tsv") for label in labels.split(",")}
         known = vocabulary.known_relations(graph.relations)
         undated = graph.triples[graph.table["start"].is_null().to_numpy().astype(bool)]
+        counted = np.array([not (dated and entity.start) for entity in graph.entities], dtype=float)
         self._facts = {}  # relation -> (heads, tails), by head and then the most populous tail first
         for relation in (vocabulary.INSTANCE_OF, vocabulary.INDUSTRY, vocabulary.SECTOR):
             numbers = [number for number, id in enumerate(graph.relations) if known.get(id) == relation]
             heads, _, tails = undated[np.isin(undated[:, 1], numbers)].T
-            order = np.lexsort((tails, -np.bincount(tails)[tails], heads))
+            order = np.lexsort((tails, -np.bincount(tails, counted[heads])[tails], heads))
             self._facts[relation] = heads[order], tails[order]
 
     def of(self, row: int) -> str:

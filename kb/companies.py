@@ -8,7 +8,7 @@ import numpy as np
 
 from kgevent.kb import vocabulary
 from kgevent.kb.graph import Graph
-from kgevent.kb.names import ticker_key
+from kgevent.tickers import ticker_key
 
 MAX_SHARED = 50  # a neighbour that more of the companies share is a hub, whatever it is
 _HUB_TYPES = vocabulary.PLACE_TYPES | {"class", "index"}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from kgevent import resources
@@ -11,8 +12,9 @@ from kgevent.kb import vocabulary
 from kgevent.kb.builder import GraphBuilder
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.names import everyday_names
+from kgevent.stamps import stamp
 
-_VERSION = 7
+CODE = stamp(Path(__file__).parent)  # of the loaders and the linker
 _GROUPS = "14"  # the number of WordNet's file noun.group
 _US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
 _FORMER_TICKERS = {"TICKER:META": ["FB"], "TICKER:ELV": ["ANTM"], "TICKER:BKNG": ["PCLN"]}  # older records list these
@@ -25,7 +27,7 @@ _ROOTS = {"imaginary_being.n.01": "", "spiritual_being.n.01": "", "country.n.02"
 
 
 def default_name() -> str:
-    return f"default-graph-{_VERSION}-{version('pytickersymbols')}"
+    return f"default-graph-{stamp(CODE, version('pytickersymbols'))}"
 
 
 def default_graph() -> Graph:

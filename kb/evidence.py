@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from kgevent.kb.mentions import CAPITAL_WORD, OTHER_NAME, Mention
 from kgevent.kb.name_index import ALIAS, CODE, NAME
-from kgevent.kb.names import FREQUENT, RARE, UNCOMMON, ticker_key, word_list
+from kgevent.kb.names import FREQUENT, RARE, UNCOMMON, word_list
+from kgevent.tickers import ticker_key
 
 LISTED_BY_RECORD = 3.5
 UNLISTED_BY_RECORD = -0.5

@@ -1,8 +1,8 @@
 """A run's events with its graph, as Turtle and for PyTorch Geometric."""
 
+import io
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from kgevent.errors import KgeventError
 from kgevent.kb.graph import NEWS, Graph
 from kgevent.kb.stage import run_graph
-from kgevent.store import files
+from kgevent.store.outputs import Output
 from kgevent.store.run import Run
 from kgevent.times import known_at
 
@@ -29,7 +29,7 @@ def run_statements(run: Run) -> Iterator["Triple"]:
     return chain(graph_statements(run_graph(run)), event_statements(run))
 
 
-def write_turtle(run: Run, out: str | Path) -> None:
+def write_turtle(run: Run, out: Output) -> None:
     """The graph, the facts that the news states, the events and their documents. The run must be linked."""
     from kgevent.kb.turtle import write_statements
 
@@ -43,13 +43,13 @@ def hetero_data(run: Run, vectors: np.ndarray | None = None) -> "HeteroData":
     return HeteroData.from_dict(_stores(run, vectors))
 
 
-def write_pyg(run: Run, out: str | Path, vectors: np.ndarray | None = None) -> None:
+def write_pyg(run: Run, out: Output, vectors: np.ndarray | None = None) -> None:
     """Tensors, strings and numbers only. Open it with `HeteroData.from_dict(torch.load(out, weights_only=True))`."""
     import torch
 
-    stores = _stores(run, vectors)
-    with files.output(out) as stream:
-        torch.save(stores, stream)
+    buffer = io.BytesIO()  # torch would report a full disk as a fault of its own
+    torch.save(_stores(run, vectors), buffer)
+    out.write(buffer.getbuffer())
 
 
 def _stores(run: Run, vectors: np.ndarray | None) -> dict[Any, dict[str, Any]]:

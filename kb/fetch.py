@@ -11,11 +11,11 @@ from urllib3.util import Retry
 
 from kgevent.console import log, progress
 from kgevent.errors import KgeventError
-from kgevent.kb.builder import GraphBuilder
+from kgevent.kb.builder import TAIL_TYPES, GraphBuilder
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.iris import PREFIXES, short_id
-from kgevent.kb.names import ticker_key
 from kgevent.kb.wikidata import day_of
+from kgevent.tickers import ticker_key
 
 BATCH = 50
 # Classes, industry, country, seat, executives, board, founders, owners, parents, subsidiaries, products, listings.
@@ -34,14 +34,17 @@ _LISTINGS = """SELECT ?item ?ticker ?exchange ?end WHERE {
   { VALUES ?ticker { %(values)s } ?statement pq:P249 ?ticker . ?item p:P414 ?statement .
     OPTIONAL { ?statement ps:P414 ?exchange } OPTIONAL { ?statement pq:P582 ?end } %(current)s }
   UNION { VALUES ?ticker { %(values)s } ?item wdt:P249 ?ticker } }"""
-_FACTS = """SELECT ?item ?claim ?value ?start ?end ?endPrecision WHERE {
+_FACTS = """SELECT ?item ?claim ?value ?start ?startPrecision ?end ?endPrecision WHERE {
   VALUES ?item { %(values)s } VALUES (?claim ?simple) { %(properties)s }
   ?item ?claim ?statement . ?statement ?simple ?value . %(current)s
-  OPTIONAL { ?statement pq:P580 ?start }
+  OPTIONAL { ?statement pq:P580 ?start OPTIONAL { ?statement pqv:P580/wikibase:timePrecision ?startPrecision } }
+  OPTIONAL { ?statement pq:P585 ?start OPTIONAL { ?statement pqv:P585/wikibase:timePrecision ?startPrecision } }
   OPTIONAL { ?statement pq:P582 ?end OPTIONAL { ?statement pqv:P582/wikibase:timePrecision ?endPrecision } } }"""
 _NAMES = """SELECT ?item ?kind ?name WHERE {
   VALUES ?item { %(values)s } VALUES ?kind { rdfs:label skos:altLabel schema:description }
   ?item ?kind ?name FILTER (LANG(?name) IN ("en", "mul")) }"""
+
+_SIDES = ("start", "end")
 
 Row = dict[str, str]
 
@@ -56,9 +59,11 @@ def fetch_graph(tickers: Sequence[str], endpoint: str) -> Graph:
             builder.entity(Entity(item, type="company", tickers=[ticker]))
         for row in _ask(session, endpoint, "Facts", _FACTS, [f"wd:{item}" for item in items]):
             if value := _item(row["value"]):
-                start = day_of(row.get("start", ""), 11, last=False)
-                end = day_of(row.get("end", ""), int(row.get("endPrecision", 11)), last=True)
-                builder.fact(short_id(row["item"]), row["claim"].rpartition("/")[2], value, start, end)
+                start, end = (day_of(row.get(side, ""), int(row.get(f"{side}Precision", 11))) for side in _SIDES)
+                relation = row["claim"].rpartition("/")[2]
+                builder.fact(short_id(row["item"]), relation, value, start, end)
+                if TAIL_TYPES.get(relation) == "person":  # most such facts are dated, so they imply no type
+                    builder.entity(Entity(value, type="person"))
                 items[value] = None
         for row in _ask(session, endpoint, "Names", _NAMES, [f"wd:{item}" for item in items]):
             entity, name = Entity(short_id(row["item"])), row["name"]

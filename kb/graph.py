@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgevent.store import files
+from kgevent.store.outputs import output_folder
 
 if TYPE_CHECKING:
     import networkx
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 
 NEWS = "NEWS:"  # starts the id of an entity or relation, and the source of a fact, that comes from the user's news
 MAX_NEIGHBOURS = 50
+ALWAYS, NEVER = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
+GRAPH_FILES = ["entities.parquet", "facts.parquet", "relations.json"]
 _INDEX_NAME = re.compile(
     r"\b(index|S&P[ /]?\w*\s?\d{2,4}|Dow Jones \w+ Average|NASDAQ.100|FTSE|[MS]?DAX|CAC.40|Nikkei 225|Russell \d{4}"
     r"|Stoxx|Fortune \d{3,4})\b",
@@ -83,7 +86,7 @@ class Graph:
         return cls(list(map(Entity._make, rows_of(entities))), relations, files.read_parquet(folder / "facts.parquet"))
 
     def save(self, folder: str | Path) -> None:
-        with files.atomic(Path(folder)) as partial:
+        with output_folder(folder, "a saved graph", lambda _: GRAPH_FILES) as partial:
             files.write_parquet(partial / "entities.parquet", table_of(self.entities, ENTITY_SCHEMA))
             files.write_parquet(partial / "facts.parquet", self.table)
             files.write_json(partial / "relations.json", self.relations)
@@ -153,6 +156,31 @@ class Graph:
         numbered = [(row[fact.head], relation_row[fact.relation], row[fact.tail], *fact[3:]) for fact in added]
         return Graph(list(known.values()), relations, pa.concat_tables([self.table, table_of(numbered, FACT_SCHEMA)]))
 
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Each fact's start as datetime64[D], or `ALWAYS`."""
+        dates = self.table["start"].combine_chunks().dictionary_encode(null_encoding="encode")
+        return _days(dates.dictionary.to_pylist())[dates.indices.to_numpy()]
+
+    def entity_starts(self) -> np.ndarray:
+        return _days([entity.start for entity in self.entities])
+
+    @cached_property
+    def _is_index(self) -> np.ndarray:
+        return np.array([_is_index(entity) for entity in self.entities], dtype=bool)
+
+    @cached_property
+    def known_from(self) -> np.ndarray:
+        """The first day on which each fact could be known, as datetime64[D]: the one rule on time for graphs.
+
+        That is its start, or the start of one of its entities if that is later. An undated fact has `ALWAYS`.
+        Undated index membership has `NEVER`, since today's members are the companies that went on to succeed.
+        """
+        starts = np.where(
+            (self.starts == ALWAYS) & self._is_index[self.triples[:, ::2]].any(axis=1), NEVER, self.starts
+        )
+        return np.maximum(starts, self.entity_starts()[self.triples[:, ::2]].max(axis=1))
+
     def as_of(self, date: str | None) -> "Graph":
         """What could have been known on `date`: no later entity, fact or end date, and no undated index membership.
 
@@ -161,14 +189,13 @@ class Graph:
         if date is None:
             return self
         date = date[:10]
-        started = pc.less_equal(self.table["start"], date)
-        is_index = np.array([_is_index(entity) for entity in self.entities], dtype=bool)
-        success = is_index[self.triples[:, ::2]].any(axis=1)
-        keep = np.where(_mask(started.is_null()), ~success, _mask(started))
         ends = pc.if_else(pc.less_equal(self.table["end"], date), self.table["end"], None)
         entities = [entity._replace(end=None) if (entity.end or "") > date else entity for entity in self.entities]
         known = Graph(entities, self.relations, self.table.set_column(Fact._fields.index("end"), "end", ends))
-        return known.select(np.array([(entity.start or "") <= date for entity in entities], dtype=bool), keep)
+        started = np.array([(entity.start or "") <= date for entity in entities], dtype=bool)
+        facts = self.known_from <= np.datetime64(date)
+        in_facts = np.bincount(self.triples[facts, ::2].ravel(), minlength=len(entities)) > 0
+        return known.select(started & (in_facts | ~self._is_index), facts)
 
     def without_news(self) -> "Graph":
         from_news = _mask(pc.starts_with(self.table["source"], NEWS))
@@ -201,6 +228,10 @@ class Graph:
         columns = [new_row[heads], relations, new_row[tails], *self.table.filter(keep).columns[3:]]
         kept = [self.entities[row] for row in np.flatnonzero(entities)]
         return Graph(kept, dict(labelled[i] for i in used), pa.table(columns, schema=FACT_SCHEMA))
+
+
+def _days(dates: list[str | None]) -> np.ndarray:
+    return np.array([date[:10] if date else "0001-01-01" for date in dates], dtype=ALWAYS.dtype)
 
 
 def _mask(flags: pa.ChunkedArray) -> np.ndarray:

@@ -4,7 +4,7 @@ Each candidate gets a sum of evidence, from the form of the name, its letter cas
 tickers and its neighbours in the graph. Only the event's own document and the graph are consulted.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,13 +17,16 @@ from kgevent.kb.graph import Graph
 from kgevent.kb.memo import Memo
 from kgevent.kb.mentions import Mention, Phrase, Scanner
 from kgevent.kb.name_index import NameIndex
-from kgevent.kb.names import TOKEN, commonness, ticker_key, word_list
-from kgevent.kb.vocabulary import PLACE_TYPES, stated_relations
+from kgevent.kb.names import TOKEN, commonness, word_list
+from kgevent.kb.vocabulary import PLACE_TYPES, Stated, stated_relations
 from kgevent.records import Document, Event
+from kgevent.tickers import ticker_key
 
 MARGIN = 0.04  # by which the best candidate must lead the next
 LISTED_MARGIN = 0.4  # a wrong ticker costs more
 _CACHED_PHRASES = 100_000
+_CACHED_DAYS = 4
+_AGENTS, _PATIENTS = ({verb.replace("_", " ") for verb in word_list(name)} for name in ("agent", "patient"))
 
 
 class _Choice(NamedTuple):
@@ -47,53 +50,71 @@ class Linker:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph = graph.without_news()
-        self._entities = graph.entities
         with collector_paused():
             self._index = NameIndex(graph)
-        self._decided: dict[tuple[str, Setting, frozenset[str]], _Link] = {}
-        self._phrases = [Memo(Scanner(self._index, lower).scan, _CACHED_PHRASES) for lower in (False, True)]
-        self._class_of = lru_cache(None)(Classes(graph).of)
-        self._relations = stated_relations(graph.relations)
-        self._agents, self._patients = (
-            {verb.replace("_", " ") for verb in word_list(name)} for name in ("agent", "patient")
-        )
+        self._scanners = [Scanner(self._index, lower) for lower in (False, True)]
+        self._class_of = lru_cache(None)(lambda dated: lru_cache(None)(Classes(graph, dated).of))
+        self._as_of = lru_cache(_CACHED_DAYS)(self._linker_as_of)
 
     def link(self, events: Iterable[Event], documents: Iterable[Document] | None = None) -> list[Claim | None]:
         """Fill each event's link fields, and generalise linked names by their class. Returns each event's claim.
 
         `documents` runs in step with `events`, and supplies the record's tickers and the rest of its text.
+        A dated event meets the graph as it stood on that date.
         """
         with collector_paused():
-            return self._link_all(events, documents)
+            work = list(_with_contexts(events, documents))
+            days = [self._index.timeline.last_change(event.published) for event, _, _ in work]
+            claims: list[Claim | None] = [None] * len(work)
+            for number in sorted(range(len(work)), key=lambda number: days[number] or ""):
+                claims[number] = self._as_of(days[number]).link(*work[number])
+            return claims
 
-    def _link_all(self, events: Iterable[Event], documents: Iterable[Document] | None) -> list[Claim | None]:
-        if documents is None:
-            return [
-                self._link(event, "", Context((event.actor, event.object), (), event.published)) for event in events
-            ]
-        claims, previous = [], None
-        for event, document in zip(events, documents, strict=True):
-            if document is not previous:
-                context = Context((document.title, document.abstract, document.body), document.tickers, event.published)
-                previous = document
-            claims.append(self._link(event, "" if document.triple else getattr(document, event.field), context))
-        return claims
+    def _linker_as_of(self, day: str | None) -> "_DatedLinker":
+        relations = stated_relations(self._index.timeline.relations(day))
+        return _DatedLinker(self._index.on(day), self._scanners, self._class_of(day is not None), relations)
 
-    def _link(self, event: Event, text: str, context: Context) -> Claim | None:
+
+def _with_contexts(
+    events: Iterable[Event], documents: Iterable[Document] | None
+) -> Iterator[tuple[Event, str, Context]]:
+    """Each event with the text that its spans point into, and what its document offers."""
+    if documents is None:
+        yield from ((event, "", Context((event.actor, event.object), (), event.published)) for event in events)
+        return
+    previous = None
+    for event, document in zip(events, documents, strict=True):
+        if document is not previous:
+            context = Context((document.title, document.abstract, document.body), document.tickers, event.published)
+            previous = document
+        yield event, "" if document.triple else getattr(document, event.field), context
+
+
+class _DatedLinker:
+    """Links the events of the days on which the graph stood as `index` knows it."""
+
+    def __init__(
+        self, index: NameIndex, scanners: list[Scanner], class_of: Callable[[int], str], relations: dict[str, Stated]
+    ) -> None:
+        self._index, self._entities, self._class_of, self._relations = index, index.entities, class_of, relations
+        self._decided: dict[tuple[str, Setting, frozenset[str]], _Link] = {}
+        self._phrases = [Memo(scanner.using(index).scan, _CACHED_PHRASES) for scanner in scanners]
+
+    def link(self, event: Event, text: str, context: Context) -> Claim | None:
         style = evidence.style_of(event.action, text or event.actor + event.object)
         phrases = self._phrases[style == "lower"]
         actor_phrase, object_phrase = phrases[event.actor], phrases[event.object]
         passive = event.voice == "passive"
         actor = object = _NO_LINK
         if actor_phrase.mentions:
-            fits = object_phrase.business or (event.predicate in self._agents and not passive)
+            fits = object_phrase.business or (event.predicate in _AGENTS and not passive)
             setting = Setting(
                 style, evidence.opens_sentence(text, event.actor_span, not passive), fits, bool(event.object)
             )
             actor = self._link_slot(event.actor, actor_phrase, setting, context)
         if object_phrase.mentions:
             opens = evidence.opens_sentence(text, event.object_span, passive or not event.actor)
-            setting = Setting(style, opens, event.predicate in self._patients, False)
+            setting = Setting(style, opens, event.predicate in _PATIENTS, False)
             object = self._link_slot(event.object, object_phrase, setting, context)
         event.actor_entity, event.actor_ticker = actor.entity, actor.ticker
         event.object_entity, event.object_ticker = object.entity, object.ticker

@@ -7,21 +7,18 @@ from pathlib import Path
 from kgevent.console import log
 from kgevent.errors import KgeventError
 from kgevent.kb.builder import GraphBuilder
-from kgevent.kb.default import default_graph, default_name
-from kgevent.kb.graph import Graph
+from kgevent.kb.default import CODE, default_graph, default_name
+from kgevent.kb.graph import GRAPH_FILES, Graph
 from kgevent.kb.tables import NotAGraph, read_table
 from kgevent.kb.wikidata import read_wikidata
 from kgevent.readers.sources import files_in, open_bytes, suffix
-from kgevent.records import digest
-from kgevent.store.files import sha256
+from kgevent.stamps import stamp
 
 DEFAULT = "default"  # as a source: the built-in graph
-LOADER_VERSION = 2  # raise it when the same files would give another graph
 
 _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3")
 _JSON = (".json", ".jsonld", ".jsonl", ".ndjson")
 _SUFFIXES = (*_RDF, *_JSON, ".tsv", ".csv", ".txt")
-_STORED = ("entities.parquet", "facts.parquet", "relations.json")
 
 Sources = str | Path | Sequence[str | Path]
 
@@ -55,16 +52,18 @@ def load_graph(sources: Sources = DEFAULT) -> Graph:
     return builder.build()
 
 
+def source_files(sources: Sources) -> list[Path]:
+    """The user's files among the sources."""
+    paths = [Path(source) for source in as_list(sources) if not _is_default(source)]
+    return [
+        file for path in paths for file in ([*map(path.joinpath, GRAPH_FILES)] if _is_stored(path) else _files(path))
+    ]
+
+
 def fingerprint(sources: Sources) -> str:
-    """Changes with the content of the sources, and not with where they lie."""
-    parts = []
-    for source in as_list(sources):
-        if _is_default(source):
-            parts.append(default_name())
-            continue
-        for path in [Path(source, name) for name in _STORED] if _is_stored(Path(source)) else _files(Path(source)):
-            parts.append(sha256(path))
-    return digest(LOADER_VERSION, *parts)
+    """Changes with the content of the sources and with the loaders, and not with where the sources lie."""
+    parts = [default_name() if _is_default(source) else source_files(source) for source in as_list(sources)]
+    return stamp(CODE, parts)
 
 
 def _is_default(source: str | Path) -> bool:
@@ -72,12 +71,12 @@ def _is_default(source: str | Path) -> bool:
 
 
 def _is_stored(folder: Path) -> bool:
-    return (folder / _STORED[0]).exists()
+    return (folder / GRAPH_FILES[0]).exists()
 
 
 def _files(source: Path) -> list[Path]:
     if source.is_dir():  # link prediction sets keep false triples beside the true ones
-        return [path for path in files_in(source, _SUFFIXES) if "negative" not in path.name.lower()]
+        return [path for path in files_in(source, _SUFFIXES, warn=False) if "negative" not in path.name.lower()]
     if not source.is_file():
         raise KgeventError(f"{source}: no such file or folder. Give --kb a graph that is on this machine.")
     if suffix(source) not in _SUFFIXES:

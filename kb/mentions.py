@@ -1,14 +1,16 @@
 """The names in a phrase, each with what stands beside it."""
 
 import re
+from copy import copy
 from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
 from kgevent.kb.memo import Memo
 from kgevent.kb.name_index import ALIAS, NAME, Candidate, NameIndex
-from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, ticker_key, token_key, word_list
+from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, token_key, word_list
 from kgevent.text import lexicon
+from kgevent.tickers import ticker_key
 
 MAX_WORDS = 10
 NOTHING, WORD, CAPITAL_WORD, OTHER_NAME = range(4)  # what touches a mention: "trade gap", "Trade Gap", "Tom Gap"
@@ -76,6 +78,12 @@ class Scanner:
         self._descriptors, self._titles = word_list("descriptor"), word_list("title")
         self._apart = self._function | self._business | self._descriptors  # never the rest of a name
         self._kind = lru_cache(100_000)(self._kind_of_match)
+
+    def using(self, index: NameIndex) -> "Scanner":
+        """A scanner for the same names on another day. It shares what it knows of how names start."""
+        scanner = copy(self)
+        scanner._index, scanner._kind = index, lru_cache(100_000)(scanner._kind_of_match)
+        return scanner
 
     def scan(self, text: str) -> Phrase:
         """The matches in a phrase. They may overlap, but none lies inside the name of a listed company."""
@@ -196,9 +204,9 @@ class Scanner:
             if match["exchange"] and match["exchange"].lower() not in word_list("exchange"):
                 continue
             ticker = match["tag"] or match["listed"] or match["suffixed"] or match["aside"]
-            rows = self._index.tickers.get(ticker_key(ticker))
+            rows = self._index.with_ticker(ticker_key(ticker))
             if not rows and match["market"] in _US_MARKETS and not text.startswith(".", match.end()):
-                rows = self._index.tickers.get(re.sub("[a-c]$", lambda letter: f"-{letter[0].upper()}", match["stem"]))
+                rows = self._index.with_ticker(re.sub("[a-c]$", lambda letter: f"-{letter[0].upper()}", match["stem"]))
             if rows and match["aside"]:  # brackets also hold acronyms, so the name before them must fit
                 opening = {token_key(token)[:3] for token in TOKEN.findall(text[: match.start()])}
                 rows = [row for row in rows if token_key(self._index.entities[row].label)[:3] in opening]

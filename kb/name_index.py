@@ -6,13 +6,16 @@ import string
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
-from kgevent.kb.names import commonness, core_key, plain_words, ticker_key, without_endings, word_list, words_of
+from kgevent.kb.names import commonness, core_key, plain_words, without_endings, word_list, words_of
+from kgevent.kb.timeline import Timeline
 from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES
 from kgevent.text import lexicon
+from kgevent.tickers import ticker_key
 
 # How much a match shows by itself. A link needs a total of 0 or more.
 FULL = 3.0  # with its legal form: "Norvale Energy Group Inc"
@@ -48,12 +51,14 @@ class Candidate(NamedTuple):
 
 
 class NameIndex:
+    """It knows the whole graph. `on` gives one that knows the graph as it stood on a day."""
+
     def __init__(self, graph: Graph) -> None:
-        self.entities, self._degrees = graph.entities, graph.degrees.tolist()
+        self.entities, self.timeline = graph.entities, Timeline(graph)
         self._legal, self._function = word_list("legal"), word_list("function")
         self._vague = self._legal | word_list("vague")
         self._trade = self._vague | word_list("trade")
-        self.tickers: dict[str, list[int]] = defaultdict(list)
+        self._tickers: dict[str, list[int]] = defaultdict(list)
         self.concepts: set[str] = set()
         self.concept_openings: set[str] = set()
         self._concept_rows: set[int] = set()
@@ -63,11 +68,27 @@ class NameIndex:
         for key in ("", *string.ascii_lowercase, *self._legal):
             self.names.pop(key, None)
         self._sorted = sorted(self.names)
+        self.long_names = lru_cache(None)(self._long_names)
+        self._start_on(None)
+
+    def on(self, day: str | None) -> "NameIndex":
+        index = copy(self)
+        index._start_on(day)
+        return index
+
+    def _start_on(self, day: str | None) -> None:
+        self._day = day
         self.candidates = lru_cache(None)(self._candidates)
         self.prominence = lru_cache(None)(self._prominence)
-        self.long_names = lru_cache(None)(self._long_names)
-        self.neighbours = lru_cache(None)(graph.neighbours)
+        self.neighbours = lru_cache(None)(lambda row: frozenset(self.timeline.other_ends(row, day)) - {row})
         self.neighbour_names = lru_cache(None)(self._neighbour_names)
+        self._degree = lru_cache(None)(lambda row: len(self.timeline.other_ends(row, day)))
+
+    def _has_started(self, row: int) -> bool:
+        return self._day is None or (self.entities[row].start or "") <= self._day
+
+    def with_ticker(self, key: str) -> list[int]:
+        return list(filter(self._has_started, self._tickers.get(key, ())))
 
     def starts_a_name(self, letters: str) -> bool:
         place = bisect_left(self._sorted, letters)
@@ -76,7 +97,7 @@ class NameIndex:
     def candidate(self, row: int, strength: float, code: bool = False) -> Candidate:
         entity = self.entities[row]
         keys = tuple(map(ticker_key, entity.tickers))
-        obscure = not keys and entity.type != "country" and self._degrees[row] < _PROMINENT
+        obscure = not keys and entity.type != "country" and self._degree(row) < _PROMINENT
         period = (entity.start or "", entity.end or "9") if entity.start or entity.end else None
         return Candidate(row, strength, code, row in self._concept_rows, obscure, keys, period)
 
@@ -99,11 +120,16 @@ class NameIndex:
         for key, strength, code in forms:
             self.names[key].append((row, strength, code))
         for ticker in entity.tickers:
-            self.tickers[ticker_key(ticker)].append(row)
+            self._tickers[ticker_key(ticker)].append(row)
 
     def _candidates(self, key: str) -> list[Candidate]:
         """For a key in `names`: each entity once, by its strongest form, strongest first."""
-        forms = list({form[0]: form for form in sorted(self.names[key], key=lambda form: form[1])}.values())
+        forms = [
+            (row, CODE if strength == SURNAME and self._degree(row) >= _WELL_KNOWN else strength, code)
+            for row, strength, code in self.names[key]
+            if self._has_started(row)
+        ]
+        forms = list({form[0]: form for form in sorted(forms, key=lambda form: form[1])}.values())
         exact = [form for form in forms if form[1] >= NAME + ALIAS]
         kinds = {self.entities[row].type for row, _, _ in exact}
         kinds.add(_places().get(key, ""))
@@ -134,7 +160,7 @@ class NameIndex:
         entity = self.entities[row]
         # Of a company's listings, the common stock has the shortest ticker.
         kind = 1.0 - 0.01 * len(entity.tickers[0]) if entity.tickers else _KIND_PRIOR.get(entity.type, 0.0)
-        return kind + 0.25 * math.log1p(self._degrees[row] + len(entity.aliases))
+        return kind + 0.25 * math.log1p(self._degree(row) + len(entity.aliases))
 
     def _long_names(self, row: int) -> tuple[str, ...]:
         """The keys that name an entity beyond doubt wherever they stand."""
@@ -152,8 +178,8 @@ class NameIndex:
             for near in self.neighbours(row)
             if self.entities[near].type not in PLACE_TYPES | GROUP_TYPES | {"index"}
         ]
-        telling = [near for near in telling if self._degrees[near] < 20 * MAX_NEIGHBOURS]
-        telling = sorted(telling, key=lambda near: (-self._degrees[near], near))[:MAX_NEIGHBOURS]
+        telling = [near for near in telling if self._degree(near) < 20 * MAX_NEIGHBOURS]
+        telling = sorted(telling, key=lambda near: (-self._degree(near), near))[:MAX_NEIGHBOURS]
         tickers = frozenset(ticker_key(ticker) for near in telling for ticker in self.entities[near].tickers)
         return frozenset(name for near in telling for name in self.long_names(near)), tickers
 
@@ -187,7 +213,7 @@ class NameIndex:
             lesser = ALIAS
         if entity.type == "person":
             if len(words := words_of(_NUMBERED.sub("", entity.label))) > 1:
-                yield words[-1], CODE if self._degrees[row] >= _WELL_KNOWN else SURNAME, False
+                yield words[-1], SURNAME, False
         elif not entity.tickers and entity.type != "place" and (body := _NATIONAL.match(entity.label)):
             key = "".join(words_of(body[1] or body[2]))  # wires say "Congress" and "U.S. Treasury"
             yield from ((key, NAME + ALIAS, False), (f"us{key}", NAME + ALIAS, False))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kgevent.kb.memo import Memo
 from kgevent.text import lexicon
+from kgevent.tickers import ticker_key
 
 UNCOMMON, RARE, FREQUENT = range(3)
 FREQUENT_USES = 10  # "gap" and "target" are above it; "apple" and "oracle" are below
@@ -22,6 +23,7 @@ _SHARE_CLASS = re.compile(
 )
 
 
+@cache
 def data_rows(name: str) -> list[list[str]]:
     """The rows of a tab-separated file in kb/data."""
     lines = (Path(__file__).parent / "data" / name).read_text(encoding="utf-8").splitlines()
@@ -91,12 +93,6 @@ def plain_words(name: str) -> list[str]:
 def core_key(name: str) -> str:
     """Equal for "Norvale", "NORVALE's" and "The Norvale Corp."."""
     return "".join(without_endings(plain_words(re.sub(r"['’][sS]$", "", name)), word_list("legal")))
-
-
-@lru_cache(maxsize=100_000)
-def ticker_key(ticker: str) -> str:
-    """Equal for BRK.A, brk-a and $BRK/A."""
-    return ticker.upper().lstrip("$").replace(".", "-").replace("/", "-")
 
 
 def everyday_names(ticker: str, name: str) -> list[str]:

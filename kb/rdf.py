@@ -18,8 +18,9 @@ from kgevent.kb.graph import Entity
 from kgevent.kb.iris import PREFIXES, short_id
 from kgevent.kb.names import data_rows
 from kgevent.kb.tables import iso_day
-from kgevent.readers.names import clean_ticker
+from kgevent.kb.wikidata import day_of
 from kgevent.readers.sources import open_text, suffix
+from kgevent.tickers import clean_ticker
 
 FORMATS = {".ttl": RdfFormat.TURTLE, ".nt": RdfFormat.N_TRIPLES, ".nq": RdfFormat.N_QUADS, ".trig": RdfFormat.TRIG,
            ".n3": RdfFormat.N3}  # fmt: skip
@@ -88,14 +89,19 @@ class _Reader:
         self._blanks: dict[str, str] = {}
         self._values: dict[str, dict[str, list[str]]] = defaultdict(dict)  # subject -> role -> values
         self._statements: set[str] = set()
+        self._precisions: dict[str, int] = {}
         self._relations: set[str] = set()
 
     def read(self, quads: Iterable[Any]) -> None:
         for subject_term, predicate, value, _ in quads:
             role, relation = self._meaning(predicate)
-            if not role or not (subject := self._id(subject_term)):
+            if role == "precision" and value.value.isdigit():
+                self._precisions[subject_term.value] = int(value.value)
+            if not role or role == "precision" or not (subject := self._id(subject_term)):
                 continue
-            if type(value) is Literal:
+            if role.endswith(" node"):
+                self._note(subject, role, value.value)
+            elif type(value) is Literal:
                 if (
                     role != "fact"
                     and (value.language or "en").startswith(("en", "mul"))
@@ -142,6 +148,9 @@ class _Reader:
             return
         if tickers := values.get("ticker") or (relation == "P249" and values.get("text")):
             self._builder.entity(Entity(head, tickers=[clean_ticker(ticker) for ticker in tickers]))
+        for role in ("start", "end"):  # a year is written as its 1 January, and another node says that it is a year
+            if precision := self._precisions.get(values.get(f"{role} node", [""])[0]):
+                values[role] = [day_of(values.get(role, [""])[0], precision) or ""]
         if tail:
             self._builder.fact(head, relation, tail, *_period(values), values.get("source", [""])[0])
 
@@ -149,8 +158,12 @@ class _Reader:
         iri = predicate.value.replace("https://schema.org/", PREFIXES["schema"])
         if match := _WIKIDATA_PROPERTY.fullmatch(iri):
             kind, id = match.groups()
+            if kind == "qualifier/value/" and id in _QUALIFIERS:
+                return f"{_QUALIFIERS[id]} node", id
             roles = {None: "claim", "statement/": "tail", "qualifier/": _QUALIFIERS.get(id, "")}
             return (roles | {"direct/": "ticker" if id == "P249" else "fact"}).get(kind, ""), id
+        if iri == "http://wikiba.se/ontology#timePrecision":
+            return "precision", ""
         if iri in self._roles:
             return self._roles[iri].replace("ignored", ""), ""
         if iri.startswith((PREFIXES["kg"], PREFIXES["prov"], "http://wikiba.se/")):
@@ -174,7 +187,7 @@ def _period(values: dict[str, list[str]]) -> tuple[str | None, str | None]:
     days: list[str | None] = [None, None]
     for i, role in enumerate(("start", "end")):
         with suppress(ValueError):  # public graphs hold years before 1 and "unknown"
-            days[i] = iso_day(values.get(role, [""])[0], last=role == "end")
+            days[i] = iso_day(values.get(role, [""])[0])
     return days[0], days[1]
 
 

@@ -18,6 +18,7 @@ from kgevent.errors import KgeventError
 from kgevent.kb.iris import PREFIXES
 from kgevent.readers.sources import open_text, rereadable
 from kgevent.store.export import write_csv
+from kgevent.store.outputs import Output
 
 _REMOTE = ("ServiceGraphPattern", "DatasetClause")
 _PLAIN = PREFIXES["xsd"] + "string"
@@ -66,7 +67,7 @@ def write_result(result: Result, as_json: bool) -> None:
 
         columns = result.vars or []
         rows = [[_cell(row.get(column)) for column in columns] for row in result.bindings]
-        write_csv(pd.DataFrame(rows, columns=list(map(str, columns))).convert_dtypes(), "-")
+        write_csv(pd.DataFrame(rows, columns=list(map(str, columns))).convert_dtypes(), Output("-"))
 
 
 def _cell(term: Any) -> Any:

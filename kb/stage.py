@@ -11,10 +11,12 @@ from kgevent.collector import collector_paused
 from kgevent.console import progress
 from kgevent.errors import KgeventError
 from kgevent.kb.claims import Claim
+from kgevent.kb.default import CODE
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
 from kgevent.kb.linker import Linker
 from kgevent.kb.vocabulary import relation_labels
-from kgevent.records import TEXT_FIELDS, Document, Event, to_table
+from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_events, to_table
+from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
@@ -22,7 +24,7 @@ from kgevent.store.workers import Workers
 from kgevent.text import lexicon
 from kgevent.times import published_by
 
-LINKER_VERSION = 4  # raise it when the same event and graph would link differently
+LINKER = stamp(CODE, lexicon.STAMP)
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
          "actor_class", "object_class")  # fmt: skip
@@ -37,17 +39,17 @@ def store_graph(run: Run, fingerprint: str, sources: list[str], build: Callable[
     folder = run.path / "graph" / fingerprint
     if not folder.exists():
         build().save(folder)
-    run.record(link={"graph": fingerprint, "linker": LINKER_VERSION}, graph_sources=sources)
+    run.record(link={"graph": fingerprint, "linker": LINKER}, graph_sources=sources)
 
 
 def is_linked(run: Run) -> bool:
-    return run.manifest.get("link", {}).get("linker") == LINKER_VERSION and not run.link_files.missing(run.shards)
+    return run.manifest.get("link", {}).get("linker") == LINKER and not run.link_files.missing(run.shards)
 
 
 def link_shards(run: Run, workers: Workers) -> None:
     """Link the shards that have no links yet. The caller holds the lock."""
-    if run.manifest["link"]["linker"] != LINKER_VERSION:
-        run.record(link=run.manifest["link"] | {"linker": LINKER_VERSION})
+    if run.manifest["link"]["linker"] != LINKER:
+        run.record(link=run.manifest["link"] | {"linker": LINKER})
     if missing := run.link_files.missing(run.shards):
         lexicon.compiled()
         try:
@@ -90,6 +92,18 @@ def _link_shard(run_path: Path, shard: Shard) -> None:
     parts = to_table(events, _LINK_SCHEMA), table_of([claim or _NO_CLAIM for claim in claims], _CLAIM_SCHEMA)
     linked = pa.table({name: part[name] for part in parts for name in part.column_names})
     files.write_parquet(run.link_files.path(shard), linked)
+
+
+def relinker(folder: Path) -> Callable[[pa.Table, pa.Table], pa.Table]:
+    """What links a table of events, given the document of each, with the graph in `folder` and not with the run's."""
+    linker = Linker(Graph.load(folder))
+
+    def relink(table: pa.Table, documents: pa.Table) -> pa.Table:
+        events = to_events(table)
+        linker.link(events, to_documents(documents))
+        return to_table(events).append_column("doc_row", table["doc_row"])
+
+    return relink
 
 
 def stored_graph(run: Run) -> Graph:

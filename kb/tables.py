@@ -1,6 +1,7 @@
 """Graphs as tables: triples, entities, relations, and plain lists of companies."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -12,8 +13,9 @@ from kgevent.kb.graph import Entity
 from kgevent.kb.names import core_key, everyday_names
 from kgevent.readers import tables
 from kgevent.readers.companies import Company, find_company_header, read_companies
-from kgevent.readers.names import TICKER_COLUMNS, clean_ticker, find_columns
+from kgevent.readers.names import TICKER_COLUMNS, find_columns
 from kgevent.readers.sources import open_text
+from kgevent.tickers import clean_ticker
 
 _DATES = {"start": ("start", "from", "validfrom", "startdate"), "end": ("end", "to", "until", "validto", "enddate")}
 _FACT_COLUMNS = {"head": ("head", "subject", "node1"), "relation": ("relation", "predicate", "property", "label"),
@@ -46,19 +48,18 @@ def read_triples(path: Path) -> list[tuple[str, ...]]:
     ]
 
 
-def iso_day(text: str, *, last: bool = False) -> str | None:
-    """A date, or a year or month's first day (with `last`, its last). ValueError if it is none of these."""
+def iso_day(text: str) -> str | None:
+    """A date, or the last day of a year or month: a start within 2020 is not known before 2020 ends.
+
+    Raises ValueError if the text is none of these.
+    """
     if not text:
         return None
     match = re.fullmatch(r"\+?(\d{4})(?:-(\d\d)(?:-(\d\d))?)?(?:[T ].*|Z|[+-]\d\d:\d\d)?", text)
     if not match:
         raise ValueError(f"{text!r} is not a date such as 2020-12-31")
     year, month, day = (int(part or 0) for part in match.groups())
-    month = month or (12 if last else 1)
-    if last and not day:
-        following = date(year, 12, 31).toordinal() + 1 if month == 12 else date(year, month + 1, 1).toordinal()
-        return date.fromordinal(following - 1).isoformat()
-    return date(year, month, day or 1).isoformat()
+    return date(year, month or 12, day or monthrange(year, month or 12)[1]).isoformat()
 
 
 def _header(path: Path, spellings: dict[str, tuple[str, ...]], needed: set[str]) -> tables.Header | None:
@@ -100,7 +101,7 @@ def _fact_rows(path: Path, header: tables.Header | None) -> Iterator[tuple[int, 
 
 def _period(path: Path, line: int, start: str = "", end: str = "") -> tuple[str | None, str | None]:
     try:
-        return iso_day(start), iso_day(end, last=True)
+        return iso_day(start), iso_day(end)
     except ValueError as fault:
         raise KgeventError(f"{path}, line {line}: {fault}. Correct it or leave it empty.") from None
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +10,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 from kgevent.kb.graph import NEWS, Graph, rows_of
 from kgevent.kb.iris import PREFIXES, entity_iri, relation_iri
 from kgevent.records import digest
-from kgevent.store import files
+from kgevent.store.outputs import Output
 from kgevent.store.run import Run
 from kgevent.times import DATE_LENGTH
 
@@ -126,6 +125,6 @@ def event_statements(run: Run) -> Iterator[Triple]:
             yield from _about(_own("event", event["id"]), described)
 
 
-def write_statements(statements: Iterable[Triple], out: str | Path) -> None:
-    with files.output(out) as stream:
+def write_statements(statements: Iterable[Triple], out: Output) -> None:
+    with out.open() as stream:
         serialize(statements, stream, RdfFormat.TURTLE, prefixes=PREFIXES)

@@ -6,13 +6,16 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save_file
 
 from kgevent.errors import KgeventError
 from kgevent.kb.graph import NEWS, Entity
-from kgevent.kb.names import core_key, ticker_key
+from kgevent.kb.names import core_key
 from kgevent.kb.vocabulary import stated_relations
 from kgevent.store import files
+from kgevent.store.outputs import output_folder
+from kgevent.tickers import ticker_key
+
+VECTOR_FILES = ["names.json", "vectors.safetensors"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +32,17 @@ class EntityVectors:
         folder = Path(folder)
         names = files.read_json(folder / "names.json")
         with files.reading(folder / "vectors.safetensors"):
-            tables = load_file(folder / "vectors.safetensors")
+            tables = files.read_tensors(folder / "vectors.safetensors")
             records = [Entity(*fields) for fields in names["entities"]]
             return cls(records, tables["entities"], names["relations"], tables["relations"])
 
     def save(self, folder: str | Path) -> None:
-        with files.atomic(Path(folder)) as partial:
+        with output_folder(folder, "a folder of entity vectors", lambda _: VECTOR_FILES) as partial:
             named = [entity[: Entity._fields.index("description")] for entity in self.records]
             files.write_json(partial / "names.json", {"entities": named, "relations": self.relation_labels})
-            save_file({"entities": self.entities, "relations": self.relations}, partial / "vectors.safetensors")
+            files.write_tensors(
+                partial / "vectors.safetensors", {"entities": self.entities, "relations": self.relations}
+            )
 
     @cached_property
     def ids(self) -> list[str]:

@@ -12,8 +12,8 @@ from kgevent.errors import KgeventError
 from kgevent.kb.builder import GraphBuilder
 from kgevent.kb.graph import Entity
 from kgevent.kb.tables import NotAGraph, iso_day
-from kgevent.readers.names import clean_ticker
 from kgevent.readers.sources import open_text
+from kgevent.tickers import clean_ticker
 
 TICKER, EXCHANGE = "P249", "P414"
 _YEAR, _MONTH = 9, 10  # Wikidata's codes for a date's precision
@@ -80,8 +80,8 @@ def _add_item(item: dict[str, Any], builder: GraphBuilder) -> None:
             _value(claim["mainsnak"]),
             claim.get("qualifiers") or {},
         )
-        start = _day(qualifiers.get("P580") or qualifiers.get("P585"), last=False)
-        end = _day(qualifiers.get("P582"), last=True)
+        start = _day(qualifiers.get("P580") or qualifiers.get("P585"))
+        end = _day(qualifiers.get("P582"))
         symbols = (
             [value] if relation == TICKER else map(_value, qualifiers.get(TICKER, ()) if relation == EXCHANGE else ())
         )
@@ -97,14 +97,14 @@ def _value(snak: dict[str, Any]) -> Any:
     return snak.get("datavalue", {}).get("value")
 
 
-def _day(snaks: list[dict[str, Any]] | None, *, last: bool) -> str | None:
+def _day(snaks: list[dict[str, Any]] | None) -> str | None:
     value = snaks and _value(snaks[0])
-    return day_of(value["time"], value.get("precision", _MONTH + 1), last=last) if value else None
+    return day_of(value["time"], value.get("precision", _MONTH + 1)) if value else None
 
 
-def day_of(time: str, precision: int, *, last: bool) -> str | None:
-    """The first or last day of the period that a Wikidata time covers. None for "unknown", and for years before 1."""
+def day_of(time: str, precision: int) -> str | None:
+    """The last day of the period that a Wikidata time covers. None for "unknown", and for years before 1."""
     length = {_YEAR: len("2020"), _MONTH: len("2020-12")}.get(max(_YEAR, precision))
     with suppress(ValueError):
-        return iso_day(time.removeprefix("+")[:length], last=last)
+        return iso_day(time.removeprefix("+")[:length])
     return None

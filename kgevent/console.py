@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 log = logging.getLogger("kgevent")  # the command line shows INFO; a library user sees warnings only
@@ -11,6 +11,11 @@ log = logging.getLogger("kgevent")  # the command line shows INFO; a library use
 def printable(text: str) -> str:
     """A headline must not move the terminal's cursor."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """The first few names for a message, and how many more there are."""
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 @contextmanager

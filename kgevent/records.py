@@ -1,7 +1,7 @@
 """The records that pass between stages, and their Parquet schemas."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from hashlib import blake2b
 from typing import Any
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 
 Span = tuple[int, int]
 TEXT_FIELDS = ("title", "abstract", "body")
+_MODALS = {"planned": "will ", "possible": "may "}
 
 
 def digest(*parts: object) -> str:
@@ -29,9 +30,20 @@ class Document:
     triple: Sequence[str] | None = None  # a ready-made (actor, action, object); `title` holds the three, joined
     conllu: str | None = None  # ready-made trees of `title`
     language: str | None = None  # as the source states it
+    midnight: str | None = None  # the UTC time, if the source wrote the date as midnight; it is not stored
 
     def __post_init__(self) -> None:
-        self.id = self.id or digest(self.published, self.title, self.abstract, self.body)
+        self.id = self.id or self._default_id()
+
+    def _default_id(self) -> str:
+        return digest(self.published, self.title, self.abstract, self.body)
+
+    def stored_keys(self) -> list[str]:
+        """The keys under which a run may hold this record. The first release stored midnight as a time."""
+        if self.midnight is None:
+            return [self.key()]
+        timed = replace(self, id="" if self.id == self._default_id() else self.id, published=self.midnight)
+        return [self.key(), timed.key()]
 
     def key(self) -> str:
         """Equal only for the same record. Ids are not enough: sources reuse them."""
@@ -73,6 +85,38 @@ class Event:
     object_ticker: str | None = None
     relation: str | None = None  # the graph relation that the action states
 
+    def __post_init__(self) -> None:
+        if self.voice == "passive":
+            self.action = PassiveAction(self.action)
+            self.action.triple = self.triple
+
+    @property
+    def triple(self) -> tuple[str, str, str]:
+        """The fact in the active voice, such as ("Norvale", "will not buy", "Brightwell"). It reads back as itself."""
+        return self.actor, worded_action(self.predicate, self.negated, self.modality), self.object
+
+
+class PassiveAction(str):
+    """A passive event's `action`, which remembers the event's `triple`.
+
+    Roles go by meaning, so `(event.actor, event.action, event.object)` spells "Norvale bought by Brightwell" where
+    Norvale is the buyer. The memory tells such a tuple from one that was written to be read from left to right.
+    """
+
+    triple = ("", "", "")
+
+
+def in_reading_order(first: Any, action: Any, last: Any) -> tuple[Any, Any, Any]:
+    """A triple as it is read from left to right, even if it was made from the fields of a passive event."""
+    if isinstance(action, PassiveAction) and action.triple[::2] == (first, last):
+        return action.triple
+    return first, action, last
+
+
+def worded_action(predicate: str, negated: bool, modality: str) -> str:
+    """An action in the active voice: "buy", "not buy", "will buy" or "may not buy"."""
+    return f"{_MODALS.get(modality, '')}{'not ' * negated}{predicate}"
+
 
 _STRINGS, _SPAN = pa.list_(pa.string()), pa.list_(pa.int32())
 _COLUMN_TYPES = {
@@ -86,7 +130,8 @@ _COLUMN_TYPES = {
 
 
 def _schema(record: type) -> pa.Schema:
-    return pa.schema([(field.name, _COLUMN_TYPES.get(field.name, pa.string())) for field in fields(record)])
+    names = [field.name for field in fields(record) if field.name != "midnight"]
+    return pa.schema([(name, _COLUMN_TYPES.get(name, pa.string())) for name in names])
 
 
 DOCUMENT_SCHEMA = _schema(Document)

@@ -14,7 +14,7 @@ from platformdirs import user_cache_path
 from kgevent import downloads
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.store import files
+from kgevent.store.atomic import atomic, remove, remove_abandoned
 
 SPACY_MODEL_VERSION = "3.8.0"
 SPACY_URL = "https://github.com/explosion/spacy-models/releases/download/{0}-{1}/{0}-{1}-py3-none-any.whl"
@@ -38,16 +38,15 @@ def _folders() -> list[Path]:
 def cached(name: str, build: Callable[[Path], object]) -> Path:
     """The cache's file or folder `name`. If it is missing, `build(path)` makes it, once, whole or not at all.
 
-    Put a version in `name`, and change it when `build` changes.
+    `name` holds a stamp of all that `build` depends on.
     """
     target = cache_folder() / name
     if not target.exists():
         cache_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_folder() / f".{name}.lock"):
-            for abandoned in cache_folder().glob(f"{files.PARTIAL}????????-{name}"):
-                files.remove(abandoned)
+            remove_abandoned(cache_folder(), "{}" + name)
             if not target.exists():  # another process may have built it while this one waited
-                with files.atomic(target) as partial:
+                with atomic(target) as partial:
                     build(partial)
     return target
 
@@ -101,14 +100,14 @@ def nltk_corpus(name: str) -> Any:
 def _downloaded(what: str, urls: list[str], conda_spec: str, wanted: Collection[str]) -> Iterator[Path]:
     """Yield a scratch folder with the makers' zips unpacked or, failing that, conda-forge's copy."""
     scratch = cache_folder() / f".download-{conda_spec.split()[0]}"
-    files.remove(scratch)  # left by an interrupted download
+    remove(scratch)  # left by an interrupted download
     log.warning(f"Downloading {what} into {cache_folder()}; this happens once.")
     try:
         try:
             for url in urls:
                 downloads.unpack_zip(url, scratch)
         except Exception as makers_error:
-            files.remove(scratch)
+            remove(scratch)
             try:
                 downloads.unpack_conda_package(conda_spec, scratch, wanted)
             except Exception as error:
@@ -118,4 +117,4 @@ def _downloaded(what: str, urls: list[str], conda_spec: str, wanted: Collection[
                 ) from error
         yield scratch
     finally:
-        files.remove(scratch)
+        remove(scratch)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kgevent.predictors.market import Market
 from kgevent.predictors.metrics import Judge, Metrics, evaluate, interval
 from kgevent.predictors.samples import Samples
 from kgevent.predictors.settings import TrainSettings
@@ -17,7 +18,7 @@ BASELINE_LABELS = {
 _SUSPICIOUS_MCC = 0.25
 
 
-def build_metrics(outcomes: list[Outcome], settings: TrainSettings) -> Metrics:
+def build_metrics(outcomes: list[Outcome], settings: TrainSettings, market: Market) -> Metrics:
     """Over the test days of all the fits together."""
     target = settings.move
     every = Samples.join([outcome.test for outcome in outcomes])
@@ -45,6 +46,10 @@ def build_metrics(outcomes: list[Outcome], settings: TrainSettings) -> Metrics:
         "samples": settings.samples,
         "train_until": outcomes[0].record["train_until"],
         "valid_until": outcomes[0].record["valid_until"],
+        "calendar": settings.calendar,
+        "stocks": len(market.tickers),
+        "stocks_without_news": outcomes[0].without_news,
+        "price_jumps": market.named_jumps(),
         "test": test,
         "baselines": baselines,
         "seeds": [Judge(samples, resample=False).report(seed[every.judged]) for seed in by_seed],

@@ -14,16 +14,17 @@ from kgevent.kb.paths import connecting_paths, describe
 from kgevent.predictors.attribution import Attribution, Attributor
 from kgevent.predictors.models.batch import ROLES
 from kgevent.predictors.news import Corpus, StockNews
-from kgevent.records import TEXT_FIELDS, Span
+from kgevent.records import TEXT_FIELDS, Span, worded_action
 
 CHECKED = 10  # the largest contributions also get a leave-one-out figure
 LINKED = 5  # and these get graph paths
 _SPANS = ("actor_span", "action_span", "object_span")
-_EVENT_FIELDS = ("id", "field", "actor", "action", "object", "actor_entity", "object_entity", *_SPANS)
+_EVENT_FIELDS = ("id", "field", "actor", "action", "object", "predicate", "negated", "modality", "actor_entity",
+                 "object_entity", *_SPANS)  # fmt: skip
 
 
 @dataclass(frozen=True)
-class Sample:
+class StockDay:
     """One stock on one day. `items` has a line for each of the attributor's items, which points into `news`."""
 
     attributor: Attributor
@@ -58,10 +59,18 @@ class EventPart:
     object_span: Span | None = None
     actor_entity: str | None = None
     object_entity: str | None = None
+    predicate: str = ""
+    negated: bool = False
+    modality: str = "stated"
+
+    @property
+    def triple(self) -> tuple[str, str, str]:
+        """The event in the active voice. `action` may be passive, and would then read backwards between the roles."""
+        return self.actor, worded_action(self.predicate, self.negated, self.modality), self.object
 
     def describe(self) -> str:
         text = self.text if self.unit == "sentence" else self.headline
-        notes = [f"({' | '.join([self.actor, self.action, self.object])})"] if self.action else []
+        notes = [f"({' | '.join(self.triple)})"] if self.action else []
         notes.append(f"{self.ticker} as {self.role}" if self.role != "other" else f"news of {self.ticker}")
         if self.leave_one_out is not None:
             notes.append(f"leave-one-out {self.leave_one_out:+.4f}")
@@ -114,7 +123,7 @@ class Explanation:
         return self.describe()
 
 
-def event_parts(sample: Sample, found: Attribution, unit: str) -> list[EventPart]:
+def event_parts(sample: StockDay, found: Attribution, unit: str) -> list[EventPart]:
     """An item that reaches the stock more than once, through its neighbours, is one part."""
     items, news = sample.items, sample.news
     ranked = items.assign(value=found.items, item=np.arange(len(items)))

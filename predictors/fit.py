@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from safetensors.torch import load_file, save_file
 from torch import nn
 
 from kgevent.embedding.encoder import Encoder, load_encoder
@@ -59,7 +58,7 @@ class Fit:
     ) -> None:
         parts = {"split": asdict(split), "universe": asdict(universe), "shape": asdict(shape), "inputs": inputs.state}
         files.write_json(folder / "fit.json", parts)
-        save_file(nn.ModuleList(networks).state_dict(), folder / "weights.safetensors")
+        files.write_tensors(folder / "weights.safetensors", nn.ModuleList(networks).state_dict())
         graph.save(folder / "graph")
         if inputs.encoder:
             inputs.encoder.save(folder / "encoder")
@@ -68,7 +67,9 @@ class Fit:
     def networks(self) -> list[Network]:
         networks = [network_class(self.settings.model)(self.shape) for _ in range(self.settings.seeds)]
         with files.reading(self.folder / "weights.safetensors"):
-            nn.ModuleList(networks).eval().load_state_dict(load_file(self.folder / "weights.safetensors"))
+            nn.ModuleList(networks).eval().load_state_dict(
+                files.read_tensors(self.folder / "weights.safetensors", "pt")
+            )
         return [network.requires_grad_(False) for network in networks]
 
     @cached_property

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgevent.tickers import ticker_key
+
 Names = dict[str, list[str]]  # by ticker; a name is one or two of `words`
 
 _WORD = re.compile(r"\$[^\W\d]\w*|\w+(?:['’]t\b)?|[%$]")
@@ -62,7 +64,7 @@ def label_names(labels: Mapping[str, str]) -> Names:
 
 
 def names_of(names: Names, ticker: str) -> list[str]:
-    return [*names.get(ticker, ()), f"${ticker.lower()}"]
+    return [*names.get(ticker, ()), f"${ticker_key(ticker).lower()}"]
 
 
 def named_tickers(texts: Iterable[str], names: Names, tickers: Sequence[str]) -> np.ndarray:

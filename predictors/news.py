@@ -1,6 +1,6 @@
 """Which news each stock sees, from which trading day, and in which role."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgevent.kb.linker import Linker
-from kgevent.kb.names import ticker_key
 from kgevent.predictors.models.batch import ACTOR, OBJECT, OTHER
 from kgevent.predictors.names import Names, named_tickers
 from kgevent.predictors.sessions import Sessions, Target
-from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest, to_documents, to_events, to_table
+from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest
 from kgevent.store.repeats import as_integers, find_repeats
 from kgevent.store.run import Run
+from kgevent.tickers import spellings_by_key, ticker_key
 from kgevent.times import known_at
 
 _COLUMNS = ("id", "published", *TEXT_FIELDS, "tickers", "triple")
@@ -23,6 +22,8 @@ _COLUMNS = ("id", "published", *TEXT_FIELDS, "tickers", "triple")
 _SCHEMA = pa.schema(
     (name, pa.large_string()) if name in TEXT_FIELDS else DOCUMENT_SCHEMA.field(name) for name in _COLUMNS
 )
+
+Relink = Callable[[pa.Table, pa.Table], pa.Table]  # events, and the document of each -> the events, linked
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,9 @@ class Corpus:
 
     @classmethod
     def read(
-        cls, run: Run, sessions: Sessions, target: Target, first: int, last: int, linker: Linker | None = None
+        cls, run: Run, sessions: Sessions, target: Target, first: int, last: int, relink: Relink | None = None
     ) -> "Corpus":
-        """The news that days `first` to `last` are the first to read. A `linker` stands in for the run's links."""
+        """The news that days `first` to `last` are the first to read. `relink` stands in for the run's links."""
         # The first usable day would otherwise gather all the news from before the prices begin.
         first = max(first, 1 if target.is_event_study else 1 - target.start.offset)
         documents, events, count = [], [], 0
@@ -48,13 +49,11 @@ class Corpus:
             if number and not wanted.any():
                 continue
             shard_documents = run.shard_documents(shard, _COLUMNS)
-            found = run.shard_events(shard, links=linker is None)
+            found = run.shard_events(shard, links=relink is None)
             found = found.filter(wanted[found["doc_row"].to_numpy() - shard.first_row])
             rows = found["doc_row"].to_numpy() - shard.first_row
-            if linker:
-                relinked = to_events(found)
-                linker.link(relinked, to_documents(shard_documents.take(rows)))
-                found = to_table(relinked).append_column("doc_row", found["doc_row"])
+            if relink:
+                found = relink(found, shard_documents.take(rows))
             documents.append(shard_documents.filter(wanted).cast(_SCHEMA))
             events.append(_with_rows(found, count + wanted.cumsum()[rows] - 1))
             count += int(wanted.sum())
@@ -78,13 +77,14 @@ class Corpus:
         return [text[:300].partition("\n")[0] for text in self.texts(rows)]
 
     def tickers(self) -> list[str]:
-        """Every ticker that a document lists or an event links to."""
+        """Every ticker that a document lists or an event links to, in the first spelling that a document gives it."""
         columns = [
             pc.list_flatten(self.documents["tickers"]),
             self.events["actor_ticker"],
             self.events["object_ticker"],
         ]
-        return sorted({ticker for column in columns for ticker in column.drop_null().unique().to_pylist()})
+        named = (ticker for column in columns for ticker in column.drop_null().unique().to_pylist())
+        return sorted(spellings_by_key(named).values())
 
     def coverage(self, tickers: Sequence[str], indexes: Collection[str] = ()) -> pd.DataFrame:
         """Columns ticker, day, document: each stock's documents, in order. An index has them all."""
@@ -132,6 +132,11 @@ class StockNews:
         documents["fresh"] = ~documents.repeat & (has_body | (documents.pop("told") != True))  # noqa: E712
         return cls(corpus, tickers, documents, events)
 
+    def without_news(self) -> list[str]:
+        """The tickers that no document is about. A wrong spelling or a missing link leaves a stock so."""
+        seen = set(self.documents.ticker.unique().tolist())
+        return [ticker for number, ticker in enumerate(self.tickers) if number not in seen]
+
     def within(self, first: int, last: int, tickers: np.ndarray | None = None) -> "StockNews":
         def part(frame: pd.DataFrame) -> pd.DataFrame:
             frame = frame[frame.day.between(first, last)]
@@ -146,10 +151,9 @@ def _with_rows(events: pa.Table, rows: np.ndarray) -> pa.Table:
 
 def _positions(symbols: pa.ChunkedArray, tickers: Sequence[str]) -> np.ndarray:
     """Where each symbol is in `tickers`; -1 if it is not."""
-    exact = {ticker: number for number, ticker in enumerate(tickers)}
-    loose = {ticker_key(ticker): number for ticker, number in exact.items()}
+    numbers = {ticker_key(ticker): number for number, ticker in enumerate(tickers)}
     coded = symbols.fill_null("").combine_chunks().dictionary_encode()
-    found = [exact.get(symbol, loose.get(ticker_key(symbol), -1)) for symbol in coded.dictionary.to_pylist()]
+    found = [numbers.get(ticker_key(symbol), -1) for symbol in coded.dictionary.to_pylist()]
     return np.array(found, dtype=np.int64)[coded.indices.to_numpy()]
 
 

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from kgevent.calendars import DEFAULT_CALENDAR
 from kgevent.errors import KgeventError, check_choice
-from kgevent.predictors.sessions import DEFAULT_CALENDAR, trading_sessions
+from kgevent.predictors.sessions import trading_sessions
+from kgevent.store.outputs import UnnamedOutput
 
 SCENARIOS = {
     "role": "the next move follows from the event and the stock's role in it",
@@ -51,7 +53,6 @@ def write_planted(
     for day in range(days - 1):
         world.write_day(day)
     folder = Path(folder)
-    folder.mkdir(parents=True, exist_ok=True)
     causes = pd.DataFrame(world.causes, columns=["day", "company", "doc_id", "sentence", "direction"])
     causes = causes[causes.day < days].reset_index(drop=True)
     causes.insert(0, "ticker", np.array(world.tickers)[causes.company])
@@ -60,9 +61,13 @@ def write_planted(
         folder / "news.jsonl", folder / "prices.csv", folder / "companies.csv", causes.drop(columns=["day", "company"])
     )
     records = sorted(world.records, key=lambda record: record["published"])
-    planted.news.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-    world.prices(causes, flipped).to_csv(planted.prices, index=False, float_format="%.4f")
-    world.company_table().to_csv(planted.companies, index=False)
+    texts = {
+        planted.news: "".join(json.dumps(record) + "\n" for record in records),
+        planted.prices: world.prices(causes, flipped).to_csv(index=False, float_format="%.4f"),
+        planted.companies: world.company_table().to_csv(index=False),
+    }
+    for path, text in texts.items():
+        UnnamedOutput(path).write(text.encode())
     return planted
 
 

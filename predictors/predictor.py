@@ -1,28 +1,33 @@
 """A trained model: its scores, its prices and its explanations."""
 
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import date as Date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from kgevent.console import listed
 from kgevent.errors import KgeventError
-from kgevent.kb.names import ticker_key
+from kgevent.predictors.backtest.strategies import Backtest, BacktestSettings, run_backtest
+from kgevent.predictors.history import History
 from kgevent.predictors.market import Market
 from kgevent.predictors.models import MODELS, PRICE_MODELS
 from kgevent.predictors.settings import TrainSettings
 from kgevent.predictors.splits import Split
-from kgevent.readers.names import clean_ticker
+from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run
+from kgevent.tickers import spellings_by_key, ticker_key
 
 if TYPE_CHECKING:
     from kgevent.kb.graph import Graph
+    from kgevent.predictors.explainer import Explainer
     from kgevent.predictors.explanation import Explanation
+    from kgevent.predictors.news import Relink
     from kgevent.predictors.scorer import Scorer
 
 
@@ -36,58 +41,63 @@ def save_description(folder: Path, run: Run, settings: TrainSettings, splits: li
     link_graph.save(folder / "link-graph")
 
 
-def save_scores(folder: Path, run: Run, scores: pd.DataFrame, prices: pd.DataFrame, index: pd.DataFrame | None) -> None:
-    """The one part of a model that `predict` replaces: the scores, with the prices and the news that they came from."""
-    with files.atomic(folder / "latest") as partial:
-        for name, frame in (("scores", scores), ("prices", prices), ("index", index)):
-            if frame is not None:
-                files.write_parquet(partial / f"{name}.parquet", pa.Table.from_pandas(frame, preserve_index=False))
-        files.write_json(partial / "news.json", {"events": run.event_files.stamp, "shards": len(run.shards)})
-
-
 class Predictor:
-    """A model of a run, by name. Its parts are read when they are first needed; `warm` reads them all."""
+    """A model of a run, as `kgevent.train` and `kgevent.load_predictor` return it.
 
-    def __init__(self, run: Run, name: str) -> None:
-        self.run, self.name, self.folder = run, name, run.named_folder("models", name)
+    `metrics` holds the contents of metrics.json. The other parts are read when they are first needed, and `warm`
+    reads them all. If the model has been trained again under its name by then, that is an error.
+    """
+
+    def __init__(self, run: Run, name: str, relinker: Callable[[Path], "Relink"]) -> None:
+        """`relinker` makes what links news with the graph in a folder."""
+        self.run, self.name, self.folder, self._relinker = run, name, run.named_folder("models", name), relinker
         if not self.folder.exists():
             trained = f"It has: {', '.join(run.names('models'))}. " if run.names("models") else ""
             model = name if name in MODELS else "MODEL"
             raise KgeventError(
                 f"{run.path} has no model {name!r}. {trained}Run `kgevent train --model {model} --prices FILE` first."
             )
+        self._identity = self._stored_identity()
         self._stored = files.read_json(self.folder / "predictor.json")
+        self.metrics: dict[str, Any] = files.read_json(self.folder / "metrics.json")
         with files.reading(self.folder / "predictor.json"):
             self.settings = TrainSettings(**self._stored["settings"])
             self.splits = [Split(**split) for split in self._stored["splits"]]
         self.target = self.settings.move
         self.reads_prices = self.settings.model in PRICE_MODELS and "no-prices" not in self.settings.ablations
 
-    @cached_property
-    def metrics(self) -> dict[str, Any]:
-        """The contents of metrics.json."""
-        return files.read_json(self.folder / "metrics.json")
+    def _stored_identity(self) -> str:
+        with files.reading(self.folder):
+            return stamp(self.folder / "predictor.json", self.folder / "metrics.json")
 
-    def _table(self, name: str) -> pd.DataFrame:
-        return files.read_parquet(self.folder / "latest" / f"{name}.parquet").to_pandas()
+    def _check_identity(self) -> None:
+        if self._stored_identity() != self._identity:
+            raise KgeventError(
+                f"The model {self.name} has been trained again since this object was made. Open the new one with "
+                "`load_predictor`. To keep both, train them under different names."
+            )
 
     @cached_property
+    def history(self) -> History:
+        self._check_identity()
+        return History.load(self.folder)
+
+    @property
     def scores(self) -> pd.DataFrame:
         """date, ticker, score and cutoff (the last date that the fit saw), for each listed ticker on each later day."""
-        return self._table("scores")
+        return self.history.scores
 
-    @cached_property
+    @property
     def prices(self) -> pd.DataFrame:
-        """As `read_prices` gives them: those of `train`, extended by each `predict`."""
-        return self._table("prices")
-
-    @cached_property
-    def index(self) -> pd.DataFrame | None:
-        return self._table("index") if (self.folder / "latest" / "index.parquet").exists() else None
+        """The prices of `train`, extended by each `predict`, in the long layout."""
+        return self.history.prices
 
     @cached_property
     def market(self) -> Market:
-        return Market.of(self.prices, self.settings.calendar, self.index)
+        return self.market_of(self.history.prices, self.history.index)
+
+    def market_of(self, prices: pd.DataFrame, index: pd.DataFrame | None) -> Market:
+        return Market.of(prices, self.settings.calendar, index, self.settings.keep_jumps)
 
     @cached_property
     def moves(self) -> np.ndarray:
@@ -95,13 +105,28 @@ class Predictor:
         return self.market.returns(self.target, self.settings.abnormal)
 
     def abrupt_moves(self, threshold: float | None = None) -> pd.DataFrame:
-        """date, ticker, score, move and whether the sign was right, for the scored moves beyond it, largest first."""
+        """List the scored moves beyond `threshold` (default: the model's `abrupt`), largest first.
+
+        The columns are date, ticker, score, move, and `correct`, which says whether the score had the move's sign.
+        """
         table = self.scores[["date", "ticker", "score"]]
         days = np.searchsorted(self.market.sessions.dates, table.date.to_numpy().astype("datetime64[D]"))
         table = table.assign(move=self.moves[days, pd.Index(self.market.tickers).get_indexer(table.ticker)])
         table = table[table.move.abs() > (self.settings.abrupt if threshold is None else threshold)]
         table = table.sort_values("move", key=np.abs, ascending=False, kind="stable", ignore_index=True)
         return table.assign(correct=(table.score > 0) == (table.move > 0))
+
+    def backtest(self, settings: BacktestSettings) -> Backtest:
+        """Trade the scores. Unless `settings` says otherwise, that ends with the test period and with the news."""
+        scores, sessions, until = self.scores, self.market.sessions, settings.until
+        if settings.since:
+            scores = scores[scores.date >= settings.since]
+        if until is None:
+            last = min(self.history.last_news_day(self.run, sessions, self.target), len(sessions) - 1)
+            scores = scores[scores.date <= sessions.dates[last]]
+            if (settings.since or "") <= (self.settings.test_until or ""):
+                until = self.settings.test_until
+        return run_backtest(scores, self.market.until(until), self.target, self.reads_prices, settings)
 
     def undated(self) -> list[str]:
         """What the model uses that could not be held to its cut-off."""
@@ -118,30 +143,43 @@ class Predictor:
     def known_ticker(self, ticker: str | None) -> str:
         """The model's spelling of a ticker."""
         tickers = self.market.tickers
-        name = clean_ticker(ticker) if ticker else tickers[0] if len(tickers) == 1 else ""
-        matches = [name] if name in tickers else [known for known in tickers if ticker_key(known) == ticker_key(name)]
-        if not matches:
+        known = spellings_by_key(tickers).get(ticker_key(ticker)) if ticker else None
+        if known is None and (ticker or len(tickers) > 1):
             problem = f"has no prices for {ticker!r}" if ticker else "needs --ticker"
-            listed = ", ".join(tickers[:12]) + ", ..." * (len(tickers) > 12)
-            raise KgeventError(f"The model {self.name} {problem}. It has {listed}.")
-        return matches[0]
+            raise KgeventError(f"The model {self.name} {problem}. It has {listed(tickers, 12)}.")
+        return known or tickers[0]
 
-    @property
-    def relinked(self) -> bool:
-        """Whether the run has since been linked with another graph. The model then links the news with its own."""
-        return self.run.manifest.get("link", {}).get("graph") != self._stored["link_graph"]
+    def scorer(self, market: Market) -> "Scorer":
+        """What runs the stored networks on the run's news and on these prices."""
+        from kgevent.predictors.fit import Fit  # these import torch, which a backtest doesn't need
+        from kgevent.predictors.news import Corpus
+        from kgevent.predictors.scorer import Scorer
+
+        self._check_identity()
+        # Once the run has been linked with another graph, the model links the news with its own.
+        is_relinked = self.run.manifest.get("link", {}).get("graph") != self._stored["link_graph"]
+        relink = self._relinker(self.folder / "link-graph") if is_relinked else None
+        fits = [Fit(self.folder / f"fit-{number}", self.settings) for number in range(len(self.splits))]
+        return Scorer(fits, market, partial(Corpus.read, self.run, market.sessions, self.target, relink=relink))
 
     @cached_property
-    def scorer(self) -> "Scorer":
-        from kgevent.predictors.scorer import Scorer  # it imports torch, which a backtest doesn't need
+    def explainer(self) -> "Explainer":
+        from kgevent.predictors.explainer import Explainer
 
-        return Scorer(self)
+        return Explainer(self.scorer(self.market), self.moves)
 
     def warm(self) -> "Predictor":
         """Read the networks and the scored days' news now, so that each explanation is quick."""
-        self.scorer.warm()
+        self._check_identity()
+        self.explainer.warm()
+        if len(self.scores):
+            self.explain(self.scores.ticker.iloc[-1], self.scores.date.iloc[-1])
         return self
 
     def explain(self, ticker: str | None, date: str | Date) -> "Explanation":
-        """Why the model gave this ticker its score for this trading day. A model of one series needs no ticker."""
-        return self.scorer.explain(ticker, date)
+        """Say why the model gave `ticker` its score for the trading day `date`. One series needs no ticker.
+
+        >>> predictor.explain("NRV", "2022-12-01").events[0].headline
+        """
+        self._check_identity()
+        return self.explainer.explain(self.known_ticker(ticker), date)

@@ -60,13 +60,13 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
     if target.is_event_study or settings.samples == "stocknet":
         labelled = judged
     train_day, valid_day = sessions.day_by(split.train_until), sessions.day_by(split.valid_until)
-    ends = [sessions.day_by(date) for date in (split.scored_until, settings.test_until) if date]
-    last = min([news.corpus.days.max(), *ends])
+    last = min(news.corpus.days.max(), sessions.day_by(split.scored_until or sessions.date(-1)))
+    test_day = sessions.day_by(settings.test_until or sessions.date(-1))
     start, end = days + target.start.offset, days + target.end.offset
     periods = {
         "training": end <= train_day,
         "validation": (days > train_day) & (start >= train_day) & (end <= valid_day) & market.priced_by(train_day),
-        "test": (days > valid_day) & (start >= valid_day) & (days <= last),
+        "test": (days > valid_day) & (start >= valid_day) & (days <= last) & (end <= test_day),
     }
     for name in ("training", "validation"):
         if not (judged & periods[name]).any():

@@ -1,20 +1,17 @@
 """Trading days, the prices that each target spans, and the day that a piece of news may first predict."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
-import exchange_calendars
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from kgevent.errors import KgeventError, check_choice
-from kgevent.times import DATE_LENGTH, known_at
+from kgevent.calendars import calendar_names, exchange_calendar
+from kgevent.errors import check_choice
+from kgevent.times import bare_dates, known_at
 
-DEFAULT_CALENDAR = "XNYS"
+NEW_YORK_YEAR = 252  # trading days, by convention
 TARGETS = ("next-close", "open-close", "open-open", "car3")
 
 
@@ -82,32 +79,37 @@ class Sessions:
         known = known_at(published, self.zone)
         if not target.is_event_study:
             return np.searchsorted(getattr(self, target.start.price), known, side="right") - target.start.offset
-        dateless = pc.equal(pc.utf8_length(published), DATE_LENGTH).fill_null(False).to_numpy(zero_copy_only=False)
-        dates = known_at(published).astype("datetime64[D]")
-        return np.where(dateless, np.searchsorted(self.dates, dates), np.searchsorted(self.close, known, side="right"))
+        dates = bare_dates(published, self.zone)
+        return np.where(
+            np.isnat(dates), np.searchsorted(self.close, known, "right"), np.searchsorted(self.dates, dates)
+        )
+
+    @property
+    def days_a_year(self) -> int:
+        """The trading days in a year of this calendar."""
+        span = (self.dates[-1] - self.dates[0]).astype(int)
+        if self.zone == "America/New_York" and np.is_busday(self.dates).mean() > 0.99:
+            return NEW_YORK_YEAR
+        return round(365 * (len(self) - 1) / span)
 
 
-def trading_sessions(calendar: str, first: np.datetime64, last: np.datetime64, extra: Sequence = ()) -> Sessions:
-    """The sessions from `first` to a few weeks after `last`. `extra` dates are added at the usual hours."""
-    exchange = _exchange(calendar.upper(), pd.Timestamp(first), pd.Timestamp(last) + pd.Timedelta(days=21))
-    hours = exchange.schedule[["open", "close"]].apply(lambda times: times.dt.tz_convert(None))
-    if len(extra):
-        added = pd.DatetimeIndex(extra)
-        usual = {"open": exchange.open_times[-1][1], "close": exchange.close_times[-1][1]}
-        local = {side: added + pd.Timedelta(time.isoformat()) for side, time in usual.items()}
-        times = {side: local[side].tz_localize(exchange.tz, True, "shift_forward").tz_convert(None) for side in local}
-        hours = pd.concat([hours, pd.DataFrame(times, index=added)]).sort_index()
-    opens, closes = (hours[side].to_numpy("datetime64[s]") for side in ("open", "close"))
-    return Sessions(hours.index.to_numpy().astype("datetime64[D]"), opens, closes, str(exchange.tz))
+def trading_sessions(
+    calendar: str | None, first: np.datetime64, last: np.datetime64, extra: np.ndarray | None = None
+) -> Sessions:
+    """The sessions from `first` to a few weeks after `last`. `extra` dates are added at the usual hours.
 
-
-@lru_cache(maxsize=8)
-def _exchange(calendar: str, first: pd.Timestamp, last: pd.Timestamp) -> exchange_calendars.ExchangeCalendar:
-    check_choice("--calendar", calendar, exchange_calendars.get_calendar_names())
-    try:
-        return exchange_calendars.get_calendar(calendar, start=first.normalize(), end=last.normalize())
-    except (ValueError, exchange_calendars.errors.CalendarError) as error:
-        raise KgeventError(
-            f"The calendar {calendar} does not cover {first:%Y-%m-%d} to {last:%Y-%m-%d} ({error}) "
-            "Leave out the dates beyond it, or upgrade the package exchange-calendars."
-        ) from error
+    Of several exchanges, a day has the earliest open and the earliest close.
+    """
+    start, end = (str(day.astype("datetime64[D]")) for day in (first, last + np.timedelta64(21, "D")))
+    exchanges = [exchange_calendar(name, start, end) for name in calendar_names(calendar)]
+    hours = pd.concat([exchange.schedule[["open", "close"]] for exchange in exchanges]).groupby(level=0).min()
+    opens, closes = (hours[side].dt.tz_convert(None).to_numpy("datetime64[s]") for side in ("open", "close"))
+    dates = hours.index.to_numpy().astype("datetime64[D]")
+    if extra is not None:  # at the usual hours of the sessions before, which early closes don't sway
+        places = np.searchsorted(dates, extra)
+        before = np.maximum(places[:, None] - np.arange(1, 4), 0)
+        opens, closes = (
+            np.insert(times, places, extra + np.sort(times[before] - dates[before])[:, 1]) for times in (opens, closes)
+        )
+        dates = np.insert(dates, places, extra)
+    return Sessions(dates, opens, closes, str(exchanges[0].tz))

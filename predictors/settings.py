@@ -25,6 +25,7 @@ class TrainSettings:
     target: str | None = None
     horizon: int = 1
     calendar: str | None = None
+    keep_jumps: bool = False
     abnormal: bool = False
     all_news: bool = False
     train_until: str | None = None

@@ -12,7 +12,6 @@ from kgevent.embedding.encoder import Encoder
 from kgevent.errors import KgeventError
 from kgevent.kb.companies import company_edges
 from kgevent.kb.graph import Graph
-from kgevent.kb.names import ticker_key
 from kgevent.predictors.baselines import baseline_probabilities
 from kgevent.predictors.dataset import Dataset
 from kgevent.predictors.fit import Fit, Universe, build_dataset, listed_samples, new_inputs, scaled_prices, stock_news
@@ -25,6 +24,7 @@ from kgevent.predictors.samples import Parts, Samples, build_samples
 from kgevent.predictors.settings import TrainSettings
 from kgevent.predictors.splits import Split
 from kgevent.predictors.trainer import train_network
+from kgevent.tickers import ticker_key
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Outcome:
     valid: Samples
     valid_probabilities: np.ndarray
     record: dict  # for metrics.json
+    without_news: list[str]
 
 
 class Training:
@@ -139,4 +140,5 @@ class Training:
             valid[valid.judged],
             fit.probabilities(early, valid.days, valid.tickers).mean(axis=0)[valid.judged],
             record,
+            self.news.without_news(),
         )

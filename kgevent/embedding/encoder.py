@@ -1,6 +1,6 @@
 """The one interface to all methods: events in, vectors out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import torch
-from safetensors.torch import load_file, save
 from scipy.sparse import csr_array
 from torch import nn
 
@@ -21,8 +20,10 @@ from kgevent.embedding.networks.tensor import TensorNetwork
 from kgevent.embedding.settings import EmbedSettings
 from kgevent.embedding.words.vocabulary import VERB, Vocabulary, split_words, word_hash
 from kgevent.errors import KgeventError
-from kgevent.kb.vectors import EntityVectors
+from kgevent.kb.graph import GRAPH_FILES
+from kgevent.kb.vectors import VECTOR_FILES, EntityVectors
 from kgevent.store import files
+from kgevent.store.outputs import output_folder
 
 FORMAT = 1
 CONFIG = "encoder.json"
@@ -71,6 +72,11 @@ class Encoder:
     def settings(self) -> EmbedSettings:
         return EmbedSettings(**self.fit.settings)
 
+    def knows_only(self, until: str) -> bool:
+        """Whether it holds nothing from after that date. A graph is held to a date only if the fit had a cut-off."""
+        dates = [self.until, self.settings.cut_off] if self.lookup.links else [self.until]
+        return all(date is not None and date <= until for date in dates)
+
     @property
     def device(self) -> torch.device:
         return next(self.module.parameters()).device
@@ -103,9 +109,11 @@ class Encoder:
         return vectors
 
     @torch.no_grad()
-    def encode_texts(self, texts: Iterable[str]) -> np.ndarray:
+    def encode_texts(self, texts: str | Iterable[str]) -> np.ndarray:
         """The mean word vector of each text, as float32. Its width is the word table's, not `dim`."""
-        column = pa.array(list(texts), pa.string())
+        if getattr(texts, "ndim", 1) != 1 or isinstance(texts, Mapping | pa.Table):
+            raise KgeventError("encode_texts takes a text or a list of texts. Of a table, give one column.")
+        column = pa.array([texts] if isinstance(texts, str) else list(texts), pa.string(), from_pandas=True)
         if isinstance(self.lookup, FeatureLookup):
             return hashed_words(column, self.dim)
         slots: Any = self.module.slots
@@ -147,20 +155,29 @@ class Encoder:
 
     def save(self, folder: str | Path) -> None:
         """Write a folder that `kgevent.load` opens anywhere. It holds no news."""
-        folder = Path(folder).resolve()
-        if folder.exists() and not (folder / CONFIG).exists() and (folder.is_file() or any(folder.iterdir())):
-            raise KgeventError(f"{folder} exists and is not an encoder, so it was left as it is. Give a new folder.")
-        with files.atomic(folder) as partial:
+        with output_folder(folder, "an encoder", _saved_files) as partial:
             files.write_json(
                 partial / CONFIG, {"format": FORMAT, "linked": bool(self.lookup.links), **asdict(self.fit)}
             )
-            weights = {name: tensor.cpu().contiguous() for name, tensor in self.module.state_dict().items()}
-            (partial / "weights.safetensors").write_bytes(save(weights))
+            weights = {name: tensor.cpu() for name, tensor in self.module.state_dict().items()}
+            files.write_tensors(partial / "weights.safetensors", weights)
             files.write_array(partial / "seen.npy", self._seen)
             if isinstance(self.lookup, WordLookup):
                 files.write_json(partial / "words.json", self.lookup.vocabulary.keys)
             if self.lookup.links:
                 self.lookup.links.save(partial)
+
+
+def _saved_files(folder: Path) -> list[str]:
+    """The files of the encoder in a folder. There are none if its encoder.json is another program's."""
+    try:
+        config = files.read_json(folder / CONFIG)
+        method, linked = config["settings"]["method"], config["linked"]
+    except (KgeventError, KeyError, TypeError):
+        return []
+    names = [CONFIG, "weights.safetensors", "seen.npy", *["words.json"] * (method != "discrete")]
+    names += [f"graph/{name}" for name in GRAPH_FILES if linked]
+    return names + [f"entities/{name}" for name in VECTOR_FILES if linked and method != "discrete"]
 
 
 def load_encoder(folder: str | Path) -> Encoder:
@@ -170,11 +187,11 @@ def load_encoder(folder: str | Path) -> Encoder:
     with files.reading(folder / CONFIG):
         if config.pop("format") > FORMAT:
             raise KgeventError(f"{folder} was saved by a newer kgevent. Upgrade kgevent.")
-        links = GraphLinks.load(folder) if config.pop("linked") else None
+        links = GraphLinks.load(folder, config["settings"]["method"] != "discrete") if config.pop("linked") else None
         fit = Fit(**config)
         module = NETWORKS[fit.settings["method"]](**fit.network)
     with files.reading(folder / "weights.safetensors"):
-        module.load_state_dict(load_file(folder / "weights.safetensors"))
+        module.load_state_dict(files.read_tensors(folder / "weights.safetensors", "pt"))
     lookup: WordLookup | FeatureLookup
     if isinstance(module, HashedFeatures):
         lookup = FeatureLookup(fit.hypernym_depth, links)

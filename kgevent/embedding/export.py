@@ -1,7 +1,6 @@
 """Stored vectors for other programs, a shard at a time, with the ids that join them to events and headlines."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +15,7 @@ from kgevent.embedding.inputs import COLUMNS
 from kgevent.embedding.stage import stored_encoder, vector_files
 from kgevent.store import files
 from kgevent.store.export import json_lines
+from kgevent.store.outputs import Output
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard
 from kgevent.times import published_by
@@ -52,23 +52,23 @@ def _shards(run: Run, name: str, encoder: Encoder) -> Iterator[tuple[pa.Table, n
         yield events, np.asarray(files.read_array(vector_files(run, name).path(shard)))
 
 
-def write_npy(run: Run, name: str, out: str | Path) -> None:
+def write_npy(run: Run, name: str, out: Output) -> None:
     """One float32 (events, dim) array, and beside a file, NAME.ids.jsonl with a line for each of its rows."""
     encoder, paths = stored_encoder(run, name), [vector_files(run, name).path(shard) for shard in run.shards]
-    shape = (sum(len(files.read_array(path)) for path in paths), encoder.dim)
-    with files.output(out) as stream:
+    shape = (sum(len(files.read_array(path, verify=False)) for path in paths), encoder.dim)
+    ids = None if out.is_stream else out.beside(f"{out.path.stem}.ids.jsonl")
+    with out.open() as stream:
         np.lib.format.write_array_header_1_0(stream, {"descr": "<f4", "fortran_order": False, "shape": shape})
         for path in paths:
             stream.write(files.read_array(path).astype("<f4", copy=False).tobytes())
-    if str(out) != "-" and Path(out).is_file():
-        ids = Path(out).with_suffix(".ids.jsonl")
-        with files.output(ids) as stream:
-            for events, _ in _shards(run, name, encoder):
-                stream.write(json_lines(events.to_pylist()))
-        log.info(f"{ids} has the id and headline of each row.")
+        if ids:  # inside, so that neither file is replaced if the second is refused
+            with ids.open() as lines:
+                for events, _ in _shards(run, name, encoder):
+                    lines.write(json_lines(events.to_pylist()))
+            log.info(f"{ids} has the id and headline of each row.")
 
 
-def write_parquet(run: Run, name: str, out: str | Path) -> None:
+def write_parquet(run: Run, name: str, out: Output) -> None:
     """A row for each event, with a `vector` column."""
     encoder = stored_encoder(run, name)
     tables = (
@@ -76,22 +76,18 @@ def write_parquet(run: Run, name: str, out: str | Path) -> None:
         for events, vectors in _shards(run, name, encoder)
     )
     first = next(tables).replace_schema_metadata()
-    with files.output(out) as stream, pq.ParquetWriter(stream, first.schema, use_dictionary=False) as writer:
+    with out.open() as stream, pq.ParquetWriter(stream, first.schema, use_dictionary=False) as writer:
         writer.write_table(first)
         for table in tables:
             writer.write_table(table)
 
 
-def write_jsonl(run: Run, name: str, out: str | Path) -> None:
+def write_jsonl(run: Run, name: str, out: Output) -> None:
     """A line for each event, with a `vector` field."""
-    with files.output(out) as stream:
+    with out.open() as stream:
         for events, vectors in _shards(run, name, stored_encoder(run, name)):
             rows = zip(events.to_pylist(), vectors, strict=True)
             stream.write(json_lines([event | {"vector": vector} for event, vector in rows]))
-
-
-def write_encoder(run: Run, name: str, out: str | Path) -> None:
-    stored_encoder(run, name).save(out)
 
 
 def mean_by_owner(vectors: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:

@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError
-from kgevent.records import EVENT_SCHEMA, Event
-from kgevent.text.triples import event_from_triple
+from kgevent.records import EVENT_SCHEMA, Event, in_reading_order
+from kgevent.text.triples import event_from_triple, stated_triple
 
 # Never the surface action, the voice or the date: so every wording of one fact gets the same vector.
 SLOTS = ("actor", "predicate", "object")
@@ -25,14 +25,16 @@ Events: TypeAlias = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] |
 
 
 def as_table(events: Events) -> pa.Table:
-    """`COLUMNS` of Events, of (actor, action, object) tuples, or of the rows of a table or DataFrame."""
-    if hasattr(events, "to_dict"):
+    """`COLUMNS` of Events, of (actor, action, object) tuples, or of the rows of a table. One alone needs no list."""
+    if getattr(events, "ndim", 0) == 2 and hasattr(events, "to_dict"):
         events = events.to_dict("records")
+    elif isinstance(events, Event | Mapping) or _is_triple(events):
+        events = [events]
     if isinstance(events, pa.Table):
         if set(COLUMNS) <= set(events.column_names):
             return events.select(COLUMNS).cast(_SCHEMA)
         events = events.to_pylist()
-    if isinstance(events, Event | Mapping | str) or not isinstance(events, Iterable):
+    if isinstance(events, str) or not isinstance(events, Iterable):
         raise KgeventError(f"Give a list of events or of (actor, action, object) tuples, not {events!r:.80}.")
     rows = map(attrgetter(*COLUMNS), map(_as_event, events, count()))
     try:
@@ -52,7 +54,7 @@ def _as_event(item: Any, number: int) -> Event:
             return _from_fields(item)
     try:
         parts = [item] if isinstance(item, str) else item.values() if isinstance(item, dict) else item
-        actor, action, object = map(_text, parts)
+        actor, action, object = map(_text, in_reading_order(*parts))
     except (TypeError, ValueError):
         raise KgeventError(
             f"Item {number} is {item!r:.80}, not an event or an (actor, action, object). "
@@ -67,11 +69,13 @@ def _from_fields(fields: Mapping[str, Any]) -> Event:
         next(filter(None, (_text(fields.get(name)) for name in names)), "")
         for names in (_ACTOR_NAMES, _ACTION_NAMES, ("object",))
     )
-    event = event_from_triple(actor, action, object)
-    event.negated = event.negated or _text(fields.get("negated")) in ("True", "1")
-    if _text(fields.get("modality")) in ("planned", "possible"):
-        event.modality = fields["modality"]
-    return event
+    marks = fields.get("negated"), _text(fields.get("modality"))
+    return event_from_triple(*stated_triple(actor, action, object, "actor" in fields, *marks))
+
+
+def _is_triple(value: Any) -> bool:
+    """Whether this is one (actor, action, object), and not a sequence of events."""
+    return isinstance(value, tuple) and len(value) == 3 and all(isinstance(part, str | None) for part in value)
 
 
 def _text(value: Any) -> str:

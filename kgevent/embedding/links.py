@@ -20,8 +20,8 @@ class GraphLinks:
         self.graph, self.vectors = graph, vectors
 
     @classmethod
-    def load(cls, folder: Path) -> "GraphLinks":
-        vectors = EntityVectors.load(folder / "entities") if (folder / "entities").exists() else None
+    def load(cls, folder: Path, with_vectors: bool) -> "GraphLinks":
+        vectors = EntityVectors.load(folder / "entities") if with_vectors else None
         return cls(Graph.load(folder / "graph"), vectors)
 
     def save(self, folder: Path) -> None:

@@ -22,7 +22,7 @@ class VectorSearch:
     def nearest(self, query: np.ndarray, count: int) -> list[tuple[int, int, float]]:
         """(shard, row, cosine) of the nearest distinct vectors. Of equal ones, the first stored is kept."""
         query = query / max(np.linalg.norm(query), 1e-12)
-        cosines = np.concatenate([files.read_array(path) @ query for path in self._paths]) / self._lengths
+        cosines = np.concatenate([self._vectors(shard) @ query for shard in range(len(self._paths))]) / self._lengths
         cosines, tried = cosines.round(5), count  # rounded, so that equal vectors tie
         while True:
             tried *= _CANDIDATES
@@ -32,13 +32,16 @@ class VectorSearch:
             if len(found) == count or len(rows) == len(cosines):
                 return [(shard, row, float(cosines[self._starts[shard] + row])) for shard, row in found]
 
+    def _vectors(self, shard: int) -> np.ndarray:
+        return np.asarray(files.read_array(self._paths[shard], verify=False))  # opening verified it
+
     def _distinct(self, rows: np.ndarray, count: int) -> list[tuple[int, int]]:
         shards = np.searchsorted(self._starts, rows, side="right") - 1
         found: dict[bytes, tuple[int, int]] = {}
         mapped = -1
         for shard, row in zip(shards.tolist(), (rows - self._starts[shards]).tolist(), strict=True):
             if shard != mapped:
-                mapped, vectors = shard, np.asarray(files.read_array(self._paths[shard]))
+                mapped, vectors = shard, self._vectors(shard)
             found.setdefault(vectors[row].tobytes(), (shard, row))
             if len(found) == count:
                 break

@@ -13,23 +13,53 @@ from kgevent.embedding import fitting
 from kgevent.embedding.encoder import Encoder, Fit, load_encoder
 from kgevent.embedding.inputs import COLUMNS, SLOTS
 from kgevent.embedding.sample import Sample, sample_events, sample_texts
-from kgevent.embedding.settings import PAPER_DIM, EmbedSettings
+from kgevent.embedding.settings import GRAPH_METHODS, PAPER_DIM, EmbedSettings
 from kgevent.embedding.training.loop import Checkpoint
 from kgevent.embedding.words.sources import file_words, pretrained_words, skipgram_words
 from kgevent.embedding.words.table import WordTable
 from kgevent.kb.graph import Graph, rows_of
 from kgevent.kb.stage import linked_subgraph, run_graph, stored_graph
+from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
+from kgevent.times import published_by
 
 # Of a graph with more facts than this, and than there are events, only the part that the news touches is learnt.
 WHOLE_GRAPH_FACTS = {"kgeb": 200_000, "transe": 5_000, "multichannel": 5_000}
+_CODE = stamp(Path(__file__).parent)
 
 
-def fit_encoder(run: Run, settings: EmbedSettings, checkpoint: Path | None = None) -> Encoder:
-    """Fit on the run's events up to `settings.until`. Graph methods need a linked run. Only `checkpoint` is written."""
+def starting_words(settings: EmbedSettings) -> WordTable | None:
+    """The pretrained table or the user's file. None if the method has no words, or learns them from the run."""
+    words = settings.resolved().words
+    if words is None or words == "skipgram":
+        return None
+    file = settings.word_file()
+    return file_words(file) if file else pretrained_words(str(words))
+
+
+def fit_stamp(run: Run, settings: EmbedSettings, words: WordTable | None) -> str:
+    """Equal only if fitting again would give the same encoder. `words` is the table that it starts from."""
+    settings = settings.resolved()
+    chosen = asdict(settings) | {"words": words.stamp if words else settings.words, "device": None}
+    graph = run.manifest.get("link") if settings.method in (*GRAPH_METHODS, "discrete") else None
+    news = []
+    for shard in run.shards:
+        documents = run.shard_documents(shard, ["key", "published"])
+        if keys := documents["key"].filter(published_by(documents["published"], settings.cut_off)).to_pylist():
+            news.append(stamp(keys))
+    return stamp(_CODE, chosen, run.event_files.stamp, news, graph)
+
+
+def fit_encoder(
+    run: Run, settings: EmbedSettings, words: WordTable | None = None, checkpoint: Path | None = None
+) -> Encoder:
+    """Fit on the run's events up to `settings.until`. Graph methods need a linked run. Only `checkpoint` is written.
+
+    `words` stands in for `starting_words(settings)`.
+    """
     settings = settings.resolved()
     pick_device(settings.device)
     sample, depth = sample_events(run, settings), run.manifest["extract"]["hypernym_depth"]
@@ -38,8 +68,8 @@ def fit_encoder(run: Run, settings: EmbedSettings, checkpoint: Path | None = Non
         graph = stored_graph(run).as_of(settings.cut_off) if "link" in run.manifest else None
         fitted = fitting.fit_discrete(settings, depth, graph)
     else:
-        words, resume = _words(run, sample, settings), Checkpoint(checkpoint) if checkpoint else None
-        source = words.source
+        words = words or starting_words(settings) or _skipgram_words(run, sample, settings)
+        source, resume = words.source, Checkpoint(checkpoint) if checkpoint else None
         if settings.method == "words":
             fitted = fitting.fit_words(settings, words)
         elif settings.method == "ntn":
@@ -56,14 +86,11 @@ def fit_encoder(run: Run, settings: EmbedSettings, checkpoint: Path | None = Non
     return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes())
 
 
-def _words(run: Run, sample: Sample, settings: EmbedSettings) -> WordTable:
-    if settings.words == "skipgram":
-        # The events too, for their lemmas: headlines say "buys", and predicates "buy".
-        facts = map(" ".join, rows_of(sample.events.select(SLOTS)))
-        dim = settings.width if settings.method == "words" else None
-        return skipgram_words([*sample_texts(run, settings), *facts], dim or PAPER_DIM, settings.seed)
-    file = settings.word_file()
-    return file_words(file) if file else pretrained_words(str(settings.words))
+def _skipgram_words(run: Run, sample: Sample, settings: EmbedSettings) -> WordTable:
+    # The events too, for their lemmas: headlines say "buys", and predicates "buy".
+    facts = map(" ".join, rows_of(sample.events.select(SLOTS)))
+    dim = settings.width if settings.method == "words" else None
+    return skipgram_words([*sample_texts(run, settings), *facts], dim or PAPER_DIM, settings.seed)
 
 
 def _graphs(run: Run, sample: Sample, settings: EmbedSettings) -> fitting.Graphs:

@@ -1,7 +1,7 @@
 """Fit event vectors, keep them up to date, and load their encoder."""
 
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -9,14 +9,23 @@ from kgevent.console import log
 from kgevent.device import pick_device
 from kgevent.embedding.encoder import CONFIG, Encoder, load_encoder
 from kgevent.embedding.settings import GRAPH_METHODS, METHODS, EmbedSettings
-from kgevent.embedding.stage import encode_shards, encoder_folder, fit_encoder, stored_encoder, vector_files
+from kgevent.embedding.stage import (
+    encode_shards,
+    encoder_folder,
+    fit_encoder,
+    fit_stamp,
+    starting_words,
+    stored_encoder,
+    vector_files,
+)
+from kgevent.embedding.words.table import WordTable
 from kgevent.errors import KgeventError
-from kgevent.store import files
-from kgevent.store.run import DEFAULT_RUN, Run, stamp
+from kgevent.store.atomic import atomic, discard
+from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.store.workers import Workers
 
 DEFAULT_METHOD = "ntn"
-FIT_VERSION = 1  # raise it when the same news and settings would give another encoder
+WORD_TABLE = "word-table"  # beside an encoder: the table that it started from, if that was the user's file
 _SHARDS_WORTH_WORKERS = 60  # for fewer, starting the processes takes longer than it saves
 
 
@@ -49,18 +58,22 @@ def embed(
     with Run(run).lock() as opened:
         folder = opened.named_folder("vectors", name)
         _update_inputs(opened, links=method in GRAPH_METHODS)
-        fit_stamp = _fit_stamp(opened, settings)
+        table, word_file = starting_words(settings), settings.word_file()
+        fit = fit_stamp(opened, settings, table)
         checkpoints = opened.path / "checkpoints" / name
         encoder = None
-        if (folder / f"fit-{fit_stamp}").exists():
+        if (folder / f"fit-{fit}").exists():
             with suppress(KgeventError):  # a damaged encoder is fitted again
                 encoder = stored_encoder(opened, name)
         if encoder is None:
-            encoder = fit_encoder(opened, settings, checkpoints / f"{fit_stamp}.safetensors")
-            with files.atomic(folder) as partial:
+            encoder = fit_encoder(opened, settings, table, checkpoints / f"{fit}.safetensors")
+            with atomic(folder) as partial:
                 encoder.save(partial / encoder_folder(opened, name).name)
-                (partial / f"fit-{fit_stamp}").touch()
-        files.remove(checkpoints)
+                (partial / f"fit-{fit}").touch()
+                if table and word_file:
+                    table.save(partial / WORD_TABLE)
+        discard(checkpoints)
+        opened.remember_inputs([word_file] if word_file else [])
         _encode(opened, name, pool, device)
     _summarise(encoder, folder if Path(run).is_absolute() else Path(run) / "vectors" / name)
     return encoder
@@ -78,6 +91,28 @@ def update_vectors(run: Run, name: str | None = None) -> str:
         with run.lock():
             _encode(run, name, Workers(), "auto")
     return name
+
+
+def encoder_until(run: Run, name: str, until: str, seed: int = 0, device: str = "auto") -> Encoder:
+    """The run's encoder called `name` if it knows nothing after `until`, else the like of it, fitted up to then.
+
+    `name` may also be a method that the run has not fitted. The caller holds the run's lock.
+    """
+    settings, words = EmbedSettings(name if name in METHODS else DEFAULT_METHOD, until=until, seed=seed), None
+    if name in run.names("vectors"):
+        stored = stored_encoder(run, name)
+        if stored.knows_only(until):
+            return stored
+        log.info(f"The vectors {name} were not held to {until}, so others like them are fitted up to that date.")
+        settings = replace(stored.settings, until=until)
+        if (copy := run.named_folder("vectors", name) / WORD_TABLE).exists():
+            words = WordTable.load(copy, str(settings.words))
+    words = words or starting_words(settings)
+    folder = run.path / "cache" / "encoders" / fit_stamp(run, settings, words)
+    if not folder.exists():
+        log.info(f"Fitting {settings.method} on the news up to {until}.")
+        fit_encoder(run, replace(settings, device=device), words).save(folder)
+    return load_encoder(folder)
 
 
 def load(run: str | Path = DEFAULT_RUN, method: str | None = None) -> Encoder:
@@ -119,16 +154,6 @@ def _update_inputs(run: Run, *, links: bool) -> None:
         from kgevent.pipeline.link import update_links
 
         update_links(run)
-
-
-def _fit_stamp(run: Run, settings: EmbedSettings) -> str:
-    """Equal only if fitting again would give the same encoder."""
-    words = settings.words
-    if file := settings.word_file():
-        words = files.sha256(file)
-    graph = run.manifest.get("link") if settings.method in (*GRAPH_METHODS, "discrete") else None
-    chosen = asdict(settings) | {"words": words, "device": None}
-    return stamp(FIT_VERSION, chosen, run.event_files.stamp, len(run.shards), graph)
 
 
 def _encode(run: Run, name: str, workers: Workers, device: str) -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from kgevent.errors import KgeventError
 from kgevent.pipeline.link import update_links
+from kgevent.pipeline.predictors import open_predictor
 from kgevent.predictors.predictor import Predictor
 from kgevent.store.run import DEFAULT_RUN, Run
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 def load_predictor(run: str | Path = DEFAULT_RUN, model: str = "cnn", *, warm: bool = True) -> Predictor:
     """The stored model called `model`. With `warm` it reads its news now, and each `explain` is then quick."""
     opened = Run(run)
-    predictor = Predictor(opened, model)
+    predictor = open_predictor(opened, model)
     update_links(opened)
     return predictor.warm() if warm else predictor
 

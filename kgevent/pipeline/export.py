@@ -1,19 +1,15 @@
 """Write a run's vectors, graph or signals for other programs."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from kgevent.console import log
 from kgevent.errors import KgeventError, check_choice
-from kgevent.store import files
-from kgevent.store.export import write_csv
+from kgevent.store.export import write_table
+from kgevent.store.outputs import Output
 from kgevent.store.run import DEFAULT_RUN, Run
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-VECTOR_FORMATS = ("npy", "parquet", "jsonl", "encoder")
-FORMATS = (*VECTOR_FORMATS, "features", "ttl", "pyg", "qlib", "alphalens")
+VECTOR_FORMATS = ("npy", "parquet", "jsonl")
+FORMATS = (*VECTOR_FORMATS, "encoder", "features", "ttl", "pyg", "qlib", "alphalens")
 
 
 def export(
@@ -24,40 +20,54 @@ def export(
     method: str | None = None,
     model: str | None = None,
     target: str = "next-close",
-    calendar: str = "XNYS",
+    calendar: str | None = None,
+    in_sample: bool = False,
 ) -> None:
     """Write one of `FORMATS` to `out`, where `-` is standard output. docs/commands.md describes each format.
 
     `method` and `model` name the vectors or the predictor, and default to the run's only one.
-    `target` and `calendar` say how `features` are aligned with trading days.
+    `target`, `calendar` and `in_sample` are those of `features`.
     """
     check_choice("--format", format, FORMATS)
     opened = Run(run)
-    if str(out) == "-" and format == "encoder":
-        raise KgeventError("An encoder is a folder, so it can't go to standard output. Give --out a new folder.")
-    if format in VECTOR_FORMATS:
-        _vectors(opened, format, out, method)
+    if format == "encoder":
+        _encoder(opened, out, method)
+    elif format in VECTOR_FORMATS:
+        _vectors(opened, format, Output(out, opened), method)
     elif format == "features":
         from kgevent.pipeline.features import features
 
-        _write_table(features(run, method, target=target, calendar=calendar), out)
+        output = Output(out, opened)
+        write_table(features(run, method, target=target, calendar=calendar, in_sample=in_sample), output)
     elif format in ("ttl", "pyg"):
-        _graph(opened, format, out, method)
+        _graph(opened, format, Output(out, opened), method)
     else:
-        _signal(opened, format, out, model)
+        _signal(opened, format, Output(out, opened), model)
     if str(out) != "-":
         log.info(f"Wrote {out}.")
 
 
-def _vectors(run: Run, format: str, out: str | Path, method: str | None) -> None:
-    from kgevent.embedding.export import write_encoder, write_jsonl, write_npy, write_parquet
+def _encoder(run: Run, out: str | Path, method: str | None) -> None:
+    from kgevent.embedding.encoder import CONFIG
+    from kgevent.embedding.stage import stored_encoder
     from kgevent.pipeline.embed import update_vectors
 
-    writers = {"npy": write_npy, "parquet": write_parquet, "jsonl": write_jsonl, "encoder": write_encoder}
+    if str(out) == "-":
+        raise KgeventError("An encoder is a folder, so it can't go to standard output. Give --out a new folder.")
+    if Path(out, CONFIG).exists() and run.depends_on(Path(out, CONFIG)):
+        raise KgeventError(f"{out} is one of the run's own encoders. Give --out a new folder.")
+    stored_encoder(run, update_vectors(run, method)).save(out)
+
+
+def _vectors(run: Run, format: str, out: Output, method: str | None) -> None:
+    from kgevent.embedding.export import write_jsonl, write_npy, write_parquet
+    from kgevent.pipeline.embed import update_vectors
+
+    writers = {"npy": write_npy, "parquet": write_parquet, "jsonl": write_jsonl}
     writers[format](run, update_vectors(run, method), out)
 
 
-def _graph(run: Run, format: str, out: str | Path, method: str | None) -> None:
+def _graph(run: Run, format: str, out: Output, method: str | None) -> None:
     from kgevent.kb.export import write_pyg, write_turtle
     from kgevent.pipeline.link import update_links
 
@@ -75,7 +85,7 @@ def _graph(run: Run, format: str, out: str | Path, method: str | None) -> None:
         write_pyg(run, out)
 
 
-def _signal(run: Run, format: str, out: str | Path, model: str | None) -> None:
+def _signal(run: Run, format: str, out: Output, model: str | None) -> None:
     from kgevent.pipeline.backtest import alphalens_factor, qlib_signal
 
     models = run.names("models")
@@ -83,19 +93,11 @@ def _signal(run: Run, format: str, out: str | Path, model: str | None) -> None:
         remedy = f"Give --model one of: {', '.join(models)}" if models else "Run `kgevent train` first"
         raise KgeventError(f"--format {format} exports one model's scores. {remedy}.")
     if format == "qlib":
-        _write_table(qlib_signal(run.path, model or models[0]).reset_index(), out)
+        write_table(qlib_signal(run.path, model or models[0]).reset_index(), out)
         return
     factor, prices = alphalens_factor(run.path, model or models[0])
-    _write_table(factor.reset_index(), out)
-    if Path(out).is_file():
-        beside = Path(out).with_stem(f"{Path(out).stem}-prices")
-        _write_table(prices.reset_index(), beside)
-        log.info(f"{beside} has the prices that go with it.")
-
-
-def _write_table(frame: "pd.DataFrame", out: str | Path) -> None:
-    if Path(out).suffix.lower() in (".parquet", ".pq"):
-        with files.output(out) as stream:
-            frame.to_parquet(stream, index=False)
-    else:
-        write_csv(frame, out)
+    if not out.is_stream:  # first, so that neither file is replaced if this one is refused
+        beside = out.beside(f"{out.path.stem}-prices{out.path.suffix}")
+        write_table(prices.reset_index(), beside)
+        log.info(f"{beside} has the prices that go with the factor.")
+    write_table(factor.reset_index(), out)

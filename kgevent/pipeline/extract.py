@@ -1,6 +1,7 @@
 """News in, events out: from texts in memory, or from files into a run folder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -15,17 +16,21 @@ from kgevent.readers.news import NewsOptions, as_documents, read_news
 from kgevent.readers.sources import files_in, rereadable
 from kgevent.readers.tables import BadRow
 from kgevent.records import Document, Event
+from kgevent.stamps import stamp
 from kgevent.store.counts import Counts, count
 from kgevent.store.export import write_events_jsonl
 from kgevent.store.files import sha256
 from kgevent.store.ingest import Ingest
+from kgevent.store.outputs import Output
 from kgevent.store.rejects import Rejects, rejects_file
 from kgevent.store.repeats import as_integers, find_repeats
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.store.workers import Workers
-from kgevent.text.extractor import RULES_VERSION, prepare
+from kgevent.text.extractor import RULES, prepare
 from kgevent.text.stage import ExtractSettings, extract_shards, find_events, stored_settings
 from kgevent.times import known_at
+
+_READING_OPTIONS = ("timezone", "date_order", "columns")
 
 
 @dataclass(frozen=True)
@@ -37,16 +42,15 @@ class ExtractSummary:
 
 
 def extract(
-    news: str | Iterable[str | Mapping[str, Any] | Document],
+    news: Any,
     *,
     fields: Sequence[str] | None = None,
     parser: str = "spacy",
     hypernym_depth: int = 0,
     timezone: str | None = None,
 ) -> list[Event]:
-    """The events of headlines or news records, in input order. Nothing is stored."""
-    items = [news] if isinstance(news, str | Mapping) else news
-    documents = as_documents(items, NewsOptions(timezone))
+    """The events of headlines, triples, news records or a table of records, in input order. Nothing is stored."""
+    documents = as_documents(as_items(news), NewsOptions(timezone))
     found = find_events(documents, ExtractSettings(_field_names(fields), parser, hypernym_depth))
     if foreign := found.count(None):
         log.warning(f"{foreign:,} of {len(found):,} texts are not in English, and were not parsed.")
@@ -55,6 +59,13 @@ def extract(
     for event, repeat in zip(events, find_repeats(as_integers([event.story for event in events]), times), strict=True):
         event.repeat = bool(repeat)
     return events
+
+
+def as_items(news: Any) -> Any:
+    """Put a lone text or triple in a list. Three texts in a tuple are a triple unless they are headlines."""
+    if isinstance(news, tuple) and len(news) == 3 and all(isinstance(part, str | None) for part in news):
+        return news if any(event.actor for event in extract([part or "" for part in news[:2]])) else [news]
+    return [news] if isinstance(news, str) else news
 
 
 def extract_news(
@@ -81,13 +92,15 @@ def extract_news(
     ExtractSettings(**changes)  # mistakes are refused before a run folder is made
     options, pool = NewsOptions(timezone, date_order, columns or {}, ticker), Workers(workers, cluster)
     inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
-    if jsonl and str(jsonl) != "-" and Path(jsonl).resolve() in map(Path.resolve, inputs):
-        raise KgeventError(f"--jsonl {jsonl} would overwrite the news. Give it another name.")
+    if jsonl:
+        Output(jsonl, inputs=inputs)
     with Run.create(run).lock() as opened:
+        output = Output(jsonl, opened) if jsonl else None
+        ingest = Ingest(opened)
         settings = replace(stored_settings(opened), **changes)
         prepare(settings.parser)  # first, so that a parser that can't be had leaves the run as it was
-        opened.record(extract=asdict(settings) | {"rules": RULES_VERSION})
-        ingest = Ingest(opened)
+        opened.record(extract=asdict(settings) | {"rules": RULES})
+        opened.remember_inputs(inputs)
         with rejects_file(opened.path / "rejects.jsonl", {str(path) for path in inputs}) as rejects:
             documents = chain.from_iterable(_read(ingest, *entry, options, rejects) for entry in inputs.items())
             shards = chain(opened.event_files.missing(opened.shards), ingest.shards(documents))
@@ -104,8 +117,8 @@ def extract_news(
         summary = ExtractSummary(ingest.added, ingest.duplicates, rejects.count, count(opened))
         log.info(f"Added {ingest.added:,} documents; {ingest.duplicates:,} duplicates, {skipped}.")
         log.info(f"{run} holds {summary.run}.")
-    if jsonl:
-        write_events_jsonl(opened, jsonl)
+    if output:
+        write_events_jsonl(opened, output)
     return summary
 
 
@@ -115,6 +128,8 @@ def update_events(run: Run) -> None:
         raise KgeventError(f"{run.path} holds no news. Run `kgevent extract NEWS` first.")
     if run.event_files.missing(run.shards) or not run.repeats_path.exists():
         with run.lock():
+            if run.event_files.missing(run.shards):  # shards of older rules must not mix with new ones
+                run.record(extract=run.manifest["extract"] | {"rules": RULES})
             extract_shards(run, stored_settings(run), run.event_files.missing(run.shards), Workers())
 
 
@@ -134,28 +149,42 @@ def _find_inputs(news: Iterable[str | Path]) -> dict[Path, bool]:
 
 
 def _read(ingest: Ingest, path: Path, named: bool, options: NewsOptions, rejects: Rejects) -> Iterator[Document]:
-    name, found = "standard input" if str(path) == "-" else str(path), False
+    name = "standard input" if str(path) == "-" else str(path)
     with rereadable(path) as file:
-        fingerprint = sha256(file)
-        earlier = ingest.run.manifest["inputs"].get(fingerprint, {}).get("options", asdict(options))
-        changed = [
-            option for option, value in earlier.items() if option != "ticker" and value != getattr(options, option)
-        ]
+        _refuse_second_reading(ingest, file, options, name)
+        entry = {sha256(file): {"name": path.name, "options": asdict(options)}}
         try:
             for item in read_news(file, options, name):
                 if isinstance(item, BadRow):
                     rejects.add(str(path), item.line, item.reason, item.text)
-                elif changed and not ingest.has(item.key()):  # the run would hold each story twice, once misread
-                    raise KgeventError(
-                        f"{name} is already in this run, read with {changed[0]} {earlier[changed[0]]!r}. "
-                        "To read it another way, give a new --run."
-                    )
-                else:
-                    found = True
-                    yield item
+                    continue
+                if entry:  # saved with the next shard, or at the end
+                    ingest.run.manifest["inputs"].update([entry.popitem()])
+                yield item
         except NotNews as error:
             if named:
                 raise
             log.warning(f"Skipped {error}")
-    if found:  # saved with the next shard, or at the end
-        ingest.run.manifest["inputs"][fingerprint] = {"name": path.name, "options": asdict(options)}
+
+
+def _refuse_second_reading(ingest: Ingest, file: Path, options: NewsOptions, name: str) -> None:
+    """Refuse a file with rows that the run holds as other options read them: it would hold both, one misread.
+
+    The rows decide, not the file's name or hash, so a copy or a file that has grown is known too.
+    """
+
+    def readings(options: NewsOptions) -> Iterator[list[str]]:
+        return (item.stored_keys() for item in read_news(file, options, name) if isinstance(item, Document))
+
+    used = {stamp(entry["options"]): entry["options"] for entry in ingest.run.manifest["inputs"].values()}
+    for earlier in (NewsOptions(**given) for given in used.values()):
+        changed = [option for option in _READING_OPTIONS if getattr(earlier, option) != getattr(options, option)]
+        stored: set[str] = set()
+        with suppress(KgeventError):  # then those options read none of the rest
+            for keys in readings(earlier) if changed else ():
+                stored.update(filter(ingest.has, keys))
+        if stored and stored.difference(chain.from_iterable(readings(replace(options, ticker=earlier.ticker)))):
+            raise KgeventError(
+                f"{name} has rows that are already in this run, read with {changed[0]} "
+                f"{getattr(earlier, changed[0])!r}. To read them another way, give a new --run."
+            )

@@ -8,15 +8,18 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from kgevent.console import log
+from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.export import vector_columns
+from kgevent.embedding.settings import GRAPH_METHODS
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import load, update_vectors
 from kgevent.pipeline.link import update_links
 from kgevent.predictors.models.batch import ACTOR, OBJECT
 from kgevent.predictors.news import Corpus, StockNews
-from kgevent.predictors.sessions import DEFAULT_CALENDAR, Target, trading_sessions
+from kgevent.predictors.sessions import Target, trading_sessions
 from kgevent.store.run import DEFAULT_RUN, Run
-from kgevent.times import DATE_LENGTH, published_by
+from kgevent.tickers import exchange_of
+from kgevent.times import DATE_LENGTH, check_times_are_not_dates, published_by
 
 ALL_NEWS = "^ALL"
 _CHUNK = 20_000
@@ -27,35 +30,45 @@ def features(
     method: str | None = None,
     *,
     target: str = "next-close",
-    calendar: str = DEFAULT_CALENDAR,
+    calendar: str | None = None,
     all_news: bool = False,
+    in_sample: bool = False,
 ) -> pd.DataFrame:
     """The mean event vector (v0, v1, ...) of each ticker on each trading `date` on which it has new events.
 
     `date` is the first day whose `target` move begins after the news, as in `train`. `events`, `as_actor` and
     `as_object` count the events, without repeats. `fitted` flags rows with news from the period that the encoder was
     fitted on: they are not out of sample. With `all_news`, or if no news has a ticker, ^ALL pools everything.
+    Each ticker keeps the hours of the exchange that its suffix names, and a bare one those of `calendar`.
+    A method that learns facts from the news needs a cut-off, unless `in_sample` allows those of later news.
     """
     move, opened = Target(target), Run(run)
     update_links(opened)
-    method = update_vectors(opened, method)
-    encoder = load(opened.path, method)
     span = pc.min_max(opened.documents(["published"])["published"]).as_py()
     if span["min"] is None:
         raise KgeventError(f"No news in {run} has a date, so none has a trading day. Give each record `published`.")
+    method, encoder = _encoder(opened, method, in_sample)
     first, last = (np.datetime64(span[end][:DATE_LENGTH]) for end in ("min", "max"))
-    sessions = trading_sessions(calendar, first - np.timedelta64(21, "D"), last)
+    first -= np.timedelta64(21, "D")
+    sessions = trading_sessions(calendar, first, last)
     corpus = Corpus.read(opened, sessions, move, 0, len(sessions))
+    check_times_are_not_dates(corpus.documents["published"], sessions.zone)
     tickers = corpus.tickers()
     if all_news or not tickers:
         tickers.append(ALL_NEWS)
     events = StockNews.of(corpus, tickers, [ticker for ticker in tickers if ticker.startswith("^")], {}).events
     events = events[~events.repeat].assign(
+        date=lambda frame: sessions.dates[frame.day],
         as_actor=lambda frame: frame.role == ACTOR,
         as_object=lambda frame: frame.role == OBJECT,
         fitted=lambda frame: published_by(corpus.events["published"], encoder.until)[frame.event],
     )
-    groups = events.groupby(["day", "ticker"])
+    exchanges = np.array([exchange_of(ticker) or "" for ticker in tickers])[events.ticker]
+    for exchange in set(exchanges) - {""}:
+        own, rows = trading_sessions(exchange, first, last), exchanges == exchange
+        days = own.first_usable(corpus.documents["published"].take(events.document[rows].to_numpy()), move)
+        events.loc[rows, "date"] = own.dates[days]
+    groups = events.groupby(["date", "ticker"])
     table = groups.agg(
         events=("event", "size"), as_actor=("as_actor", "sum"), as_object=("as_object", "sum"), fitted=("fitted", "any")
     )
@@ -68,7 +81,7 @@ def features(
         touched = np.unique(pooling[chunk].indices)
         means[touched] += pooling[chunk][:, touched].T @ encoder.encode_table(corpus.events.take(chunk))
     table = table.reset_index()
-    table.insert(0, "date", sessions.dates[table.pop("day")].astype("datetime64[ns]"))
+    table["date"] = table["date"].astype("datetime64[ns]")
     table["ticker"] = pd.array(np.array(tickers, dtype=object)[table.ticker], dtype=str)
     if table.fitted.any():
         log.info(
@@ -76,3 +89,17 @@ def features(
         )
     vectors = pd.DataFrame(means, columns=vector_columns(encoder.dim), copy=False)
     return pd.concat([table, vectors], axis=1)
+
+
+def _encoder(run: Run, name: str | None, in_sample: bool) -> tuple[str, Encoder]:
+    """With no cut-off, a graph method would put each deal in the news into the rows from before it was reported."""
+    is_unfitted = name in GRAPH_METHODS and name not in run.names("vectors")
+    if in_sample or not is_unfitted:
+        name = update_vectors(run, name)
+        encoder = load(run.path, name)
+        if in_sample or encoder.method not in GRAPH_METHODS or encoder.settings.until:
+            return name, encoder
+    raise KgeventError(
+        f"Without a cut-off, {name} puts facts from later news into earlier rows. Fit it with `kgevent embed --until "
+        "DATE`, and use the rows after that date. To allow later facts, give --in-sample."
+    )

@@ -15,9 +15,10 @@ from kgevent.kb.stage import run_graph
 from kgevent.kb.tables import read_triples
 from kgevent.kb.transe import TransESettings, evaluate_transe
 from kgevent.pipeline.link import update_links
-from kgevent.readers.names import clean_ticker
 from kgevent.readers.sources import plain_name, suffix
+from kgevent.store.outputs import Output, UnnamedOutput
 from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.tickers import clean_ticker
 
 if TYPE_CHECKING:
     from rdflib.query import Result
@@ -27,8 +28,11 @@ _SPLITS = {"train": "train", "dev": "valid", "validation": "valid", "valid": "va
 _TABLES = (".tsv", ".txt", ".csv")
 
 
-def fetch(tickers: str | Sequence[str], out: str | Path = "wikidata.ttl", *, endpoint: str = WIKIDATA) -> Graph:
-    """Write what Wikidata knows of these companies as a Turtle file for `--kb`. Commas or spaces part the tickers."""
+def fetch(tickers: str | Sequence[str], out: str | Path | None = None, *, endpoint: str = WIKIDATA) -> Graph:
+    """Write what Wikidata knows of these companies to `out` (default: wikidata.ttl), as Turtle for `--kb`.
+
+    Commas or spaces part the tickers.
+    """
     from kgevent.kb.fetch import fetch_graph
     from kgevent.kb.turtle import graph_statements, write_statements
 
@@ -36,11 +40,12 @@ def fetch(tickers: str | Sequence[str], out: str | Path = "wikidata.ttl", *, end
     symbols = list(dict.fromkeys(filter(None, map(clean_ticker, listed))))
     if not symbols:
         raise KgeventError("--tickers is empty. Give it tickers, as in --tickers AAPL,MSFT.")
-    if str(out) != "-" and plain_name(Path(out)).name.lower() != Path(out).stem.lower() + ".ttl":
+    output = Output(out) if out else UnnamedOutput("wikidata.ttl")
+    if not output.is_stdout and output.path.suffix.lower() != ".ttl":
         raise KgeventError(f"--out {out}: the graph is written as Turtle, so its name must end in .ttl.")
     graph = fetch_graph(symbols, endpoint)
-    write_statements(graph_statements(graph), out)
-    log.info(f"Wrote {len(graph.entities):,} entities and {len(graph.table):,} facts to {out}.")
+    write_statements(graph_statements(graph), output)
+    log.info(f"Wrote {len(graph.entities):,} entities and {len(graph.table):,} facts to {output}.")
     return graph
 
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import pyarrow.compute as pc
 
 from kgevent.console import log
-from kgevent.kb.load import DEFAULT, Sources, as_list, fingerprint, load_graph
+from kgevent.kb.load import DEFAULT, Sources, as_list, fingerprint, load_graph, source_files
 from kgevent.kb.stage import is_linked, link_shards, store_graph
 from kgevent.pipeline.extract import update_events
 from kgevent.store.export import write_events_jsonl
+from kgevent.store.outputs import Output
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.store.workers import Workers
 
@@ -37,15 +38,18 @@ def link(
     """
     pool = Workers(workers, cluster)
     with Run(run).lock() as opened:
+        inputs = source_files(kb or [])
+        output = Output(jsonl, opened, inputs) if jsonl else None
         update_events(opened)
         _link(opened, kb, pool)
+        opened.remember_inputs(inputs)
         summary = link_summary(opened)
     log.info(
         f"Linked {summary.linked:,} of {summary.events:,} events to {', '.join(opened.manifest['graph_sources'])}: "
         f"{summary.with_ticker:,} name a listed company, and {summary.with_relation:,} state a relation."
     )
-    if jsonl:
-        write_events_jsonl(opened, jsonl)
+    if output:
+        write_events_jsonl(opened, output)
     return summary
 
 

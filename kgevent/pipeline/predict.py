@@ -7,11 +7,13 @@ import pandas as pd
 
 from kgevent.console import log
 from kgevent.pipeline.link import update_links
-from kgevent.predictors.predictor import Predictor
-from kgevent.predictors.updating import match_tickers, update_scores
-from kgevent.readers.prices import PriceSource, read_prices
+from kgevent.pipeline.predictors import open_predictor
+from kgevent.predictors.updating import match_tickers, updated_history
+from kgevent.readers.prices import PriceSource, price_tables, read_prices
 from kgevent.store.export import write_csv
+from kgevent.store.outputs import Output
 from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.times import iso_date
 
 
 def predict(
@@ -21,20 +23,29 @@ def predict(
     *,
     index: PriceSource | None = None,
     ticker: str | None = None,
+    forget: Sequence[str] = (),
     out: str | Path | None = None,
 ) -> pd.DataFrame:
     """Columns date, ticker and score, from the model's cut-off to the trading day after the last of `prices`.
 
     `date` is the day whose move is predicted, and `score` is P(up) - P(down).
     `prices` need hold only the new days: they extend the model's own. Nothing is retrained.
+    `forget` takes back the model's prices of those dates.
     A model that walked forward adds the column `cutoff`.
     """
+    tables, index_tables = price_tables(prices), price_tables(index)
+    inputs = [table for table in (*tables, *index_tables) if isinstance(table, Path)]
+    dates = [iso_date(day, "--forget") for day in ([forget] if isinstance(forget, str) else forget)]
     with Run(run).lock() as opened:
-        predictor = Predictor(opened, model)
-        given = match_tickers(predictor, read_prices(prices, ticker)) if prices is not None else None
+        predictor, output = open_predictor(opened, model), None if out is None else Output(out, opened, inputs)
+        calendar = predictor.settings.calendar
+        given = match_tickers(predictor, read_prices(tables, ticker, calendar)) if prices is not None else None
+        index_table = read_prices(index_tables, calendar=calendar) if index_tables else None
         update_links(opened)
-        update_scores(predictor, given, None if index is None else read_prices(index))
-    scores, sessions = predictor.scores, predictor.market.sessions
+        history, market = updated_history(predictor, given, index_table, dates)
+        history.save(predictor.folder)
+        opened.remember_inputs(inputs)
+    scores, sessions = history.scores, market.sessions
     if given is not None:
         following = min(sessions.day_by(str(given.date.max().date())) + 1, len(sessions) - 1)
         scores = scores[(scores.date <= sessions.dates[following]) & scores.ticker.isin(given.ticker.unique())]
@@ -45,6 +56,6 @@ def predict(
         )
     else:
         log.info(f"{len(scores):,} scores, from {scores.date.iloc[0]:%Y-%m-%d} to {scores.date.iloc[-1]:%Y-%m-%d}.")
-    if out is not None:
-        write_csv(scores, out)
+    if output:
+        write_csv(scores, output)
     return scores

@@ -1,5 +1,6 @@
 """One HTML page about whatever stages a run has."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,9 +14,9 @@ from kgevent.pipeline.extract import update_events
 from kgevent.pipeline.link import link_summary, update_links
 from kgevent.predictors.report import coverage
 from kgevent.predictors.report.page import render
-from kgevent.readers.names import clean_ticker
-from kgevent.store import files
+from kgevent.store.outputs import Output, UnnamedOutput
 from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.tickers import ticker_key
 
 MAP_POINTS = 1200
 
@@ -33,7 +34,8 @@ def report(
     """
     if days < 1:
         raise KgeventError(f"--days must be 1 or more, not {days}.")
-    opened, target = Run(run), Path(out or Path(run, "report.html"))
+    opened = Run(run)
+    output = Output(out, opened) if out else UnnamedOutput(Path(run, "report.html"), opened, b"<title>kgevent report")
     linked = "link" in opened.manifest
     (update_links if linked else update_events)(opened)
     sample = coverage.sample_events(opened, MAP_POINTS)
@@ -47,10 +49,10 @@ def report(
     }
     if linked:
         sections["linking"] = coverage.linking(opened, stored_graph(opened), sample) | {"summary": link_summary(opened)}
-    with files.output(target) as stream:
-        size = stream.write(render(sections).encode())
-    log.info(f"Wrote {target} ({size / 1e6:.1f} MB).")
-    return target
+    page = render(sections).encode()
+    output.write(page)
+    log.info(f"Wrote {output} ({len(page) / 1e6:.1f} MB).")
+    return output.path
 
 
 def _map(run: Run, name: str, sample: list[dict[str, Any]]) -> dict[str, Any] | None:
@@ -65,13 +67,15 @@ def _map(run: Run, name: str, sample: list[dict[str, Any]]) -> dict[str, Any] | 
 def _models(run: Run, tickers: Sequence[str], days: int) -> list[dict[str, Any]]:
     if not run.names("models"):
         return []
-    from kgevent.predictors.predictor import Predictor
+    from kgevent.pipeline.predictors import open_predictor
     from kgevent.predictors.report.model_section import model_section
 
     linked = run.events(["actor_ticker", "object_ticker"]).columns
     listed = run.documents(["tickers"])["tickers"].combine_chunks().flatten()
-    mentions, wanted = coverage.tally([*linked, listed]), [clean_ticker(ticker) for ticker in tickers]
-    predictors = [Predictor(run, name) for name in run.names("models")]
-    if unknown := set(wanted).difference(*(predictor.scores["ticker"].unique() for predictor in predictors)):
+    mentions: Counter[str] = Counter()
+    for ticker, count in coverage.tally([*linked, listed]).items():
+        mentions[ticker_key(ticker)] += count
+    predictors, wanted = [open_predictor(run, name) for name in run.names("models")], [*map(ticker_key, tickers)]
+    if unknown := set(wanted).difference(*(map(ticker_key, model.scores.ticker.unique()) for model in predictors)):
         raise KgeventError(f"No model in {run.path} scores {', '.join(sorted(unknown))}. Check --ticker.")
     return [model_section(predictor, wanted, days, mentions) for predictor in predictors]

@@ -13,11 +13,10 @@ from kgevent.embedding.stage import saved_at, stored_encoder, vector_files
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import update_vectors
 from kgevent.pipeline.extract import extract
-from kgevent.records import Event
+from kgevent.records import Event, worded_action
 from kgevent.store.run import DEFAULT_RUN, Run
 
 Query = str | Event | Sequence[str]
-_ACTION_MARKS = {"planned": "will ", "possible": "may "}
 
 
 @dataclass(frozen=True)
@@ -93,4 +92,4 @@ def similar(query: Query, run: str | Path = DEFAULT_RUN, method: str | None = No
 
 
 def _fact(actor: str, predicate: str, object: str, negated: bool, modality: str) -> str:
-    return f"({actor} | {_ACTION_MARKS.get(modality, '')}{'not ' * negated}{predicate} | {object})"
+    return f"({actor} | {worded_action(predicate, negated, modality)} | {object})"

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from kgevent.console import listed
 from kgevent.store.counts import Counts, count
 from kgevent.store.run import DEFAULT_RUN, Run
 
@@ -31,7 +32,7 @@ def describe(found: dict[str, Any]) -> str:
     settings, inputs, unlinked = found["extract"] or {}, found["inputs"], found["shards_to_link"]
     lines = {
         "run": f"{found['run']} (format {found['format']})",
-        "inputs": ", ".join(inputs[:5]) + (f" and {len(inputs) - 5:,} more" if len(inputs) > 5 else ""),
+        "inputs": listed(inputs),
         "extract": f"{', '.join(settings.get('fields') or ['title'])} with {settings.get('parser')}",
         "holds": Counts(**found["counts"]) if found["counts"] else "an unfinished extraction; run `extract` again",
         "links": {None: "", 0: "up to date"}.get(unlinked, f"{unlinked} of {found['shards']} shards to link"),

@@ -1,29 +1,38 @@
 """Train a predictor on a run's news and some prices."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from kgevent.console import log
+from kgevent.console import listed, log
 from kgevent.device import pick_device
+from kgevent.embedding.encoder import Encoder
+from kgevent.embedding.settings import METHODS
 from kgevent.errors import KgeventError, check_choice
 from kgevent.kb.stage import run_graph, stored_graph
+from kgevent.pipeline.embed import encoder_until
 from kgevent.pipeline.link import update_links
-from kgevent.predictors.encoders import check_method, encoder_until
+from kgevent.pipeline.predictors import open_predictor
 from kgevent.predictors.evaluation import build_metrics, summary
-from kgevent.predictors.market import Market
+from kgevent.predictors.exchanges import choose_calendar
+from kgevent.predictors.history import History
+from kgevent.predictors.inputs import TEXT_METHODS
+from kgevent.predictors.market import Market, describe_jumps
+from kgevent.predictors.models import network_class
 from kgevent.predictors.news import Corpus
-from kgevent.predictors.predictor import Predictor, save_description, save_scores
+from kgevent.predictors.predictor import Predictor, save_description
 from kgevent.predictors.settings import TrainSettings
 from kgevent.predictors.splits import plan_splits
 from kgevent.predictors.training import Training
-from kgevent.readers.prices import PriceSource, read_prices
+from kgevent.readers.prices import PriceSource, price_tables, read_prices
 from kgevent.store import files
+from kgevent.store.atomic import atomic
 from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.times import check_times_are_not_dates
 
 
 def train(
@@ -47,15 +56,19 @@ def train(
     pick_device(settings.device)
     opened, name = Run(run), name or model
     folder = opened.named_folder("models", name)
-    check_method(opened, settings)
-    price_table, index_table = read_prices(prices, ticker), None if index is None else read_prices(index)
-    market = Market.of(price_table, settings.calendar, index_table)
+    _check_method(opened, settings)
+    tables, index_tables = price_tables(prices), price_tables(index)
+    price_table = read_prices(tables, ticker, settings.calendar)
+    settings = replace(settings, calendar=choose_calendar(price_table, settings.calendar, settings.move))
+    index_table = read_prices(index_tables, calendar=settings.calendar) if index_tables else None
+    market = Market.of(price_table, settings.calendar, index_table, settings.keep_jumps)
     _check_market(market, settings)
     with opened.lock():
         update_links(opened)
         corpus = Corpus.read(opened, market.sessions, settings.move, 0, market.last_day + 1)
+        check_times_are_not_dates(corpus.documents["published"], market.sessions.zone)
         splits = plan_splits(settings, market.sessions, *_overlap(opened, corpus, market))
-        with files.atomic(folder) as partial:
+        with atomic(folder) as partial:
             outcomes = []
             for number, split in enumerate(splits):
                 training = Training(corpus, market, run_graph(opened, split.train_until), settings, split)
@@ -63,20 +76,43 @@ def train(
                     f"Training {model} on {training.parts.train.judged.sum():,} samples up to {split.train_until}, "
                     f"with {settings.method} vectors."
                 )
-                outcomes.append(
-                    training.run(partial / f"fit-{number}", encoder_until(opened, settings, split.train_until))
-                )
-            metrics = build_metrics(outcomes, settings)
+                outcomes.append(training.run(partial / f"fit-{number}", _encoder(opened, settings, split.train_until)))
+            metrics = build_metrics(outcomes, settings, market)
             files.write_json(partial / "metrics.json", metrics)
             save_description(partial, opened, settings, splits, stored_graph(opened))
             scores = pd.concat([outcome.scores for outcome in outcomes], ignore_index=True)
-            save_scores(partial, opened, scores, price_table, index_table)
+            History.of(opened, scores, price_table, index_table).save(partial)
+        opened.remember_inputs(table for table in (*tables, *index_tables) if isinstance(table, Path))
+        predictor = open_predictor(opened, name)
+        predictor.history  # noqa: B018  # read now, so that a later model of this name leaves this one its scores
+    if lacking := metrics["stocks_without_news"]:
+        log.warning(
+            f"{len(lacking):,} of {len(market.tickers):,} stocks have no news: {listed(lacking)}. "
+            "Check that the news spells their tickers alike, or name them with `kgevent link --kb`."
+        )
     log.info(summary(metrics))
-    return Predictor(opened, name)
+    return predictor
+
+
+def _check_method(run: Run, settings: TrainSettings) -> None:
+    name = str(settings.method)
+    check_choice("--method", name, list(dict.fromkeys([*METHODS, *TEXT_METHODS, *run.names("vectors")])))
+    if name == "sentences" and network_class(settings.model).READS_SENTENCES:
+        raise KgeventError(f"{settings.model} reads single words, which `sentences` can't give. Use --method words.")
+
+
+def _encoder(run: Run, settings: TrainSettings, until: str) -> Encoder | None:
+    """None for `sentences`, which is pretrained."""
+    if settings.method == "sentences":
+        return None
+    name = "words" if settings.method == "text" else str(settings.method)
+    return encoder_until(run, name, until, settings.seed, settings.device)
 
 
 def _check_market(market: Market, settings: TrainSettings) -> None:
     target, abnormal = settings.move, settings.abnormal or settings.move.is_event_study
+    if jumps := market.named_jumps():
+        log.warning(describe_jumps(jumps))
     if target.start.price == "open" and np.isnan(market.adjusted["open"]).all():
         raise KgeventError(f"--target {target.name} needs an `open` column in the prices. Add one, or use next-close.")
     if abnormal and market.index is None and len(market.tickers) == 1:

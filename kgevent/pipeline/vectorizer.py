@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.export import mean_by_owner, vector_columns
 from kgevent.pipeline.embed import load
-from kgevent.pipeline.extract import extract
+from kgevent.pipeline.extract import as_items, extract
 from kgevent.store.run import DEFAULT_RUN
 
 
@@ -31,7 +31,8 @@ class EventVectorizer(TransformerMixin, BaseEstimator):
         encoder = self._encoder()
         if getattr(X, "ndim", 0) == 2 and X.shape[1] == 1:  # one column, as ColumnTransformer passes it
             X = np.asarray(X).ravel()
-        rows = X if getattr(X, "ndim", 0) == 2 or isinstance(X, str) or hasattr(X, "schema") else list(X)
+        X = as_items(X)
+        rows = X if getattr(X, "ndim", 0) == 2 or hasattr(X, "schema") else list(X)
         if not isinstance(rows, list) or not any(isinstance(row, str) for row in rows):
             return encoder.encode(rows)
         texts = [

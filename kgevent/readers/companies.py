@@ -8,7 +8,8 @@ from pathlib import Path
 from kgevent.errors import KgeventError
 from kgevent.readers import tables
 from kgevent.readers.dates import DateReader
-from kgevent.readers.names import TICKER_COLUMNS, clean_ticker, find_columns
+from kgevent.readers.names import TICKER_COLUMNS, find_columns
+from kgevent.tickers import clean_ticker
 
 _SPELLINGS = {
     "ticker": TICKER_COLUMNS,

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 from dateutil import parser
 
 from kgevent.errors import KgeventError
+from kgevent.times import midnight_date
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 _THREE_NUMBERS = re.compile(r"(?<![\d:./+-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d{2})(?![\d:])")
@@ -125,13 +126,18 @@ def _named_zone(name: str | None, offset: int | None) -> tzinfo | None:
     return ZoneInfo("America/New_York") if name == "ET" else _ZONES.get(name or "")
 
 
-def as_published(moment: datetime, zone: tzinfo | None) -> str | None:
-    """A bare date or a UTC time; None if the time needs a zone and has none."""
+def as_published(moment: datetime, zone: tzinfo | None) -> tuple[str, str | None] | None:
+    """A document's `published`, which is a bare date or a UTC time, and its `midnight`.
+
+    None if the time needs a zone and has none.
+    """
     if moment.tzinfo is None:
-        if moment.time() == time():  # how spreadsheets and databases write a bare date
-            return moment.date().isoformat()
+        if day := midnight_date(moment):
+            return day.isoformat(), None
         if zone is None:
             return None
         moment = moment.replace(tzinfo=zone)
     # When the clocks change, one reading can mean two instants. The later one can't leak.
-    return max(moment.replace(fold=fold).astimezone(UTC) for fold in (0, 1)).isoformat(timespec="seconds")
+    instant = max(moment.replace(fold=fold).astimezone(UTC) for fold in (0, 1)).isoformat(timespec="seconds")
+    day = midnight_date(moment, [zone])
+    return (day.isoformat(), instant) if day else (instant, None)

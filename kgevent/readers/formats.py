@@ -36,8 +36,6 @@ def read_records(path: Path, has_text: HasText) -> Iterator[Row]:
         start = stream.read(200)
     if kind in PARQUET or start.startswith(b"PAR1"):
         return _parquet(path)
-    if start.count(b"\0") > 2:
-        raise KgeventError(f"{path} is not UTF-8 text. Save it as CSV or JSON Lines in UTF-8, or as Parquet.")
     head = [line for _, line in islice(read_lines(path), 20) if line.strip()]
     opening = "".join("".join(line[:50] for line in head[:2]).split())
     if kind == ".conllu" or any(line.startswith("1\t") and line.count("\t") == 9 for line in head[:1]):

@@ -1,4 +1,4 @@
-"""The many spellings of one column name, and of one ticker."""
+"""The many spellings of one column name."""
 
 import re
 import unicodedata
@@ -20,8 +20,3 @@ def find_columns(names: Iterable[str], spellings: Mapping[str, Sequence[str]]) -
         if spelling := next((candidate for candidate in candidates if candidate in unused), None):
             found[role] = unused.pop(spelling)
     return found
-
-
-def clean_ticker(ticker: str) -> str:
-    """` $aapl` and `NASDAQ:AAPL` -> `AAPL`."""
-    return re.sub(r"^(\$|(NASDAQ|NYSE|AMEX) ?: ?)|\.$", "", unicodedata.normalize("NFKC", ticker).strip().upper())

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
@@ -13,10 +13,13 @@ from typing import Any
 from kgevent.errors import KgeventError, check_choice
 from kgevent.readers.dates import DATE_ORDERS, DateReader, as_published, find_zone
 from kgevent.readers.formats import HasText, NotNews, Row, read_records
-from kgevent.readers.names import TICKER_COLUMNS, clean_ticker, find_columns, fold
+from kgevent.readers.memory import as_records
+from kgevent.readers.names import TICKER_COLUMNS, find_columns, fold
 from kgevent.readers.sources import MAX_RECORD, line_fault
 from kgevent.readers.tables import BadRow
 from kgevent.records import TEXT_FIELDS, Document
+from kgevent.text.triples import stated_triple
+from kgevent.tickers import clean_ticker
 
 _SPELLINGS = {
     "id": "id docid articleid newsid storyid tweetid idstr uuid guid",
@@ -33,9 +36,11 @@ _SPELLINGS = {
     "actor": "actor subject",
     "action": "action predicate relation verb",
     "object": "object",
+    "negated": "negated",
+    "modality": "modality",
     "conllu": "conllu",
 }
-ROLES = tuple(role for role in _SPELLINGS if role not in ("clock", "conllu"))
+ROLES = tuple(role for role in _SPELLINGS if role not in ("clock", "conllu", "negated", "modality"))
 _SLOTS = ("actor", "action", "object")
 _NO_TEXT = "no text"
 _WIDE_COLUMN = re.compile(r"top\d+")  # Kaggle's Date, Top1 ... Top25
@@ -60,9 +65,9 @@ def read_news(path: Path, options: NewsOptions, name: str) -> Iterator[Document 
     return _Reader(partial(read_records, path), options, name).read()
 
 
-def as_documents(items: Iterable[str | Mapping[str, Any] | Document], options: NewsOptions) -> list[Document]:
+def as_documents(news: Any, options: NewsOptions) -> list[Document]:
     """Headlines and records held in memory. Empty ones are left out, and a bad one is an error."""
-    records = [_as_record(number, item) for number, item in enumerate(items, 1)]
+    records = list(enumerate(as_records(news), 1))
     documents = []
     for item in _Reader(lambda _: iter(records), options, "The news").read():
         if isinstance(item, Document):
@@ -70,14 +75,6 @@ def as_documents(items: Iterable[str | Mapping[str, Any] | Document], options: N
         elif item.reason != _NO_TEXT:
             raise KgeventError(f"The news, item {item.line}: {item.reason}.")
     return documents
-
-
-def _as_record(number: int, item: object) -> Row:
-    if isinstance(item, Document):
-        return number, asdict(item) | dict(zip(_SLOTS, item.triple or (), strict=False))
-    if isinstance(item, Mapping):
-        return number, dict(item)
-    return (number, dict(zip(_SLOTS, item, strict=False)) if isinstance(item, tuple) else {"title": item})
 
 
 class _Reader:
@@ -134,13 +131,13 @@ class _Reader:
 
     def _documents(self, record: dict[str, Any], columns: dict[str, str]) -> list[Document]:
         values = {role: record[name] for role, name in columns.items() if _is_given(record[name])}
-        published = self._when(values.get("published"), values.get("clock"))
+        published, midnight = self._when(values.get("published"), values.get("clock"))
         tickers = _tickers(values.get("tickers") or self._options.ticker or ())
         if "top1" in columns:
             titles = [_without_bytes_wrapper(_text(values, role)) for role in values if _WIDE_COLUMN.fullmatch(role)]
-            return [Document("", published, title, tickers=tickers) for title in titles]
+            return [Document("", published, title, tickers=tickers, midnight=midnight) for title in titles]
         title, abstract, body = (_text(values, role) for role in TEXT_FIELDS)
-        triple = [_text(values, role).strip() for role in _SLOTS] if "action" in values else None
+        triple = _triple(values, fold(columns["actor"]) == "actor") if "action" in values else None
         if triple:
             # The record's own headline is kept in the abstract, since spans point into the title.
             title, abstract = " ".join(filter(None, triple)), "\n".join(filter(None, (title, abstract)))
@@ -150,18 +147,19 @@ class _Reader:
             raise ValueError(line_fault(title + abstract + body))
         language = _text(values, "language") or None
         identifier = str(values.get("id", "")).strip()
-        return [Document(identifier, published, title, abstract, body, tickers, triple, values.get("conllu"), language)]
+        trees = values.get("conllu")
+        return [Document(identifier, published, title, abstract, body, tickers, triple, trees, language, midnight)]
 
-    def _when(self, value: object, clock: object) -> str | None:
+    def _when(self, value: object, clock: object) -> tuple[str | None, str | None]:
         if value is None:
-            return None
+            return None, None
         if isinstance(value, dict | list):
             raise ValueError("the date is a list or an object")
         if clock and ":" not in str(value) and re.match(r"\s*\d{1,2}:\d\d", str(clock)):
             value = f"{self._dates.read(value).date()} {clock}"
         return self._published(value)
 
-    def _read_published(self, value: object) -> str:
+    def _read_published(self, value: object) -> tuple[str, str | None]:
         published = as_published(self._dates.read(value), self._zone)
         if published is None:
             raise _NeedsZone(value)
@@ -183,6 +181,12 @@ def _text(values: Mapping[str, Any], role: str) -> str:
     if not isinstance(value, str):
         raise ValueError(f"the {role} is not text")
     return value
+
+
+def _triple(values: Mapping[str, Any], by_meaning: bool) -> list[str]:
+    """A ready-made event, to be read from left to right. `by_meaning`: the first column is the actor, as in ours."""
+    first, action, last = (_text(values, role).strip() for role in _SLOTS)
+    return list(stated_triple(first, action, last, by_meaning, values.get("negated"), values.get("modality")))
 
 
 def _without_bytes_wrapper(title: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import pandas as pd
@@ -14,12 +14,22 @@ from kgevent.readers import tables
 from kgevent.readers.names import TICKER_COLUMNS, find_columns, fold
 from kgevent.readers.sources import open_bytes, read_lines
 
+_CLOSES = ("close", "closelast", "closeprice", "closingprice", "last", "lastprice", "pxlast", "price")
+# The fullest adjustment first, for files that have several.
+_ADJUSTMENTS = ("adj", "adjusted", "adjustment", "fullyadjusted", "divadj", "dividendadjusted", "splitadj",
+                "splitadjusted")  # fmt: skip
+_ADJUSTED_CLOSES = [
+    spelling
+    for adjusted, close in product(_ADJUSTMENTS, (*_CLOSES, "closing", "px", "prc", "c", ""))
+    for spelling in (adjusted + close, close + adjusted, close.replace("price", f"{adjusted}price"))
+    if adjusted in spelling and spelling != "adjustment"
+]
 FIELDS = {
     "open": ("open", "openprice", "openingprice"),
     "high": ("high", "highprice"),
     "low": ("low", "lowprice"),
-    "close": ("close", "closelast", "closeprice", "closingprice", "last", "lastprice", "pxlast", "price"),
-    "adj_close": ("adjclose", "adjustedclose", "closeadj", "adjcloseprice", "adjusted"),
+    "close": _CLOSES,
+    "adj_close": tuple(dict.fromkeys(_ADJUSTED_CLOSES)),
     "volume": ("volume", "vol"),
 }
 _DATES = ("date", "tradedate", "tradingdate", "datadate", "observationdate", "datetime", "timestamp", "day", "time")
@@ -78,6 +88,7 @@ def split_by_layout(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
     if columns.get("close") == date:  # yfinance heads its dates "Price"
         del columns["close"]
     if columns.keys() - {"date"}:
+        _refuse_unknown_adjustment(names, columns)
         yield pd.DataFrame({role: cells.iloc[:, position] for role, position in columns.items()})
         return
     by_ticker: dict[str, dict[str, pd.Series]] = {}
@@ -87,6 +98,15 @@ def split_by_layout(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
             by_ticker.setdefault(ticker, {})[field] = cells.iloc[:, position]
     for ticker, fields in by_ticker.items():
         yield pd.DataFrame({"date": cells.iloc[:, date], "ticker": ticker, **fields})
+
+
+def _refuse_unknown_adjustment(names: list[str], columns: dict[str, int]) -> None:
+    """Passing over a column of adjusted closes would put every split and dividend into the returns."""
+    for name in () if "adj_close" in columns else names:
+        if re.search(r"(?<!un)(?<!non)(?<!not)adj", fold(name)) and re.search("clos|price|last", fold(name)):
+            raise KgeventError(
+                f"The prices' column {name!r} may hold adjusted closes. Name it adj_close, or delete it."
+            )
 
 
 def _has_digits(column: pd.Series) -> bool:

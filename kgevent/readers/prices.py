@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, date, datetime, time, tzinfo
 from pathlib import Path
 from typing import TypeAlias
 
@@ -9,45 +10,61 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from kgevent.calendars import calendar_names, exchange_calendar
 from kgevent.console import log
 from kgevent.errors import KgeventError
 from kgevent.readers.dates import DateReader
-from kgevent.readers.names import clean_ticker, fold
+from kgevent.readers.names import fold
 from kgevent.readers.numbers import BadNumber, read_numbers
 from kgevent.readers.price_layouts import FIELDS, read_cells, split_by_layout
 from kgevent.readers.sources import files_in, plain_name, read_lines, rereadable, suffix
+from kgevent.tickers import clean_ticker, exchange_of, spellings_by_key, ticker_key
+from kgevent.times import midnight_date
 
 PriceSource: TypeAlias = str | Path | pd.DataFrame
+_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 
 
-def read_prices(sources: PriceSource | Sequence[PriceSource], ticker: str | None = None) -> pd.DataFrame:
+def read_prices(
+    sources: PriceSource | Sequence[PriceSource], ticker: str | None = None, calendar: str | None = None
+) -> pd.DataFrame:
     """Columns date, ticker, open, high, low, close, adj_close, volume; one row per ticker and date, in that order.
 
-    `ticker` names a table that names none itself; without it, the file's name does.
+    `ticker` names a table that names none itself; without it, the file's name does. A bar that is stamped with a
+    time is dated by the clock of its ticker's exchange, which for a ticker with no suffix is `calendar`.
     """
-    tables: list[Path | pd.DataFrame] = []
-    for source in [sources] if isinstance(sources, PriceSource) else sources:
-        if isinstance(source, pd.DataFrame):
-            tables.append(source)
-        else:
-            tables += (
-                files_in(Path(source), (".csv", ".tsv", ".txt", ".parquet"))
-                if Path(source).is_dir()
-                else [Path(source)]
-            )
+    tables = price_tables(sources)
     if not tables:
         raise KgeventError("No prices were given. Name a file with --prices.")
-    prices = pd.concat([_read_table(table, ticker) for table in tables], ignore_index=True)
-    return _one_row_a_day(prices.sort_values(["ticker", "date"], kind="stable", ignore_index=True))
+    prices = pd.concat([_read_table(table, ticker, calendar) for table in tables], ignore_index=True)
+    return _one_row_a_day(respelt(prices).sort_values(["ticker", "date"], kind="stable", ignore_index=True))
 
 
-def _read_table(source: Path | pd.DataFrame, ticker: str | None) -> pd.DataFrame:
+def price_tables(sources: PriceSource | Sequence[PriceSource | None] | None) -> list[Path | pd.DataFrame]:
+    """Each file and DataFrame among the sources, with folders opened."""
+    tables: list[Path | pd.DataFrame] = []
+    for source in [sources] if isinstance(sources, PriceSource | None) else sources:
+        if isinstance(source, pd.DataFrame):
+            tables.append(source)
+        elif source is not None:
+            tables += files_in(Path(source), _SUFFIXES) if Path(source).is_dir() else [Path(source)]
+    return tables
+
+
+def respelt(prices: pd.DataFrame, known: Sequence[str] = ()) -> pd.DataFrame:
+    """The prices with one spelling for each ticker: the `known` one, or else the first."""
+    codes, given = pd.factorize(prices["ticker"])
+    spellings = spellings_by_key([*known, *given])
+    return prices.assign(ticker=pd.array([spellings[ticker_key(ticker)] for ticker in given], dtype=str).take(codes))
+
+
+def _read_table(source: Path | pd.DataFrame, ticker: str | None, calendar: str | None) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        return _to_prices(_without_index(source), "The price table", ticker or "PRICES")
+        return _to_prices(_without_index(source), "The price table", ticker or "PRICES", calendar)
     with rereadable(source) as path:
         try:
             cells = _without_index(pd.read_parquet(path)) if suffix(path) == ".parquet" else read_cells(path)
-            return _to_prices(cells, source, ticker or _ticker_in_name(source))
+            return _to_prices(cells, source, ticker or _ticker_in_name(source), calendar)
         except pa.ArrowException as error:
             raise KgeventError(f"{source} is not a whole Parquet file ({error}). Get a whole copy of it.") from error
         except _BadCell as fault:
@@ -72,7 +89,7 @@ def _ticker_in_name(path: Path) -> str:
     return capitals[0] if len(capitals) == 1 else stem
 
 
-def _to_prices(cells: pd.DataFrame, name: object, ticker: str) -> pd.DataFrame:
+def _to_prices(cells: pd.DataFrame, name: object, ticker: str, calendar: str | None) -> pd.DataFrame:
     parts = list(split_by_layout(cells))
     if not parts or any(part.columns.intersection(["close", "adj_close"]).empty for part in parts):
         raise KgeventError(f"{name}: no `close` column among {', '.join(map(str, cells.columns[:20]))}. Add one.")
@@ -91,21 +108,43 @@ def _to_prices(cells: pd.DataFrame, name: object, ticker: str) -> pd.DataFrame:
     prices, table = prices[priced], table[priced]
     if prices.empty:
         raise KgeventError(f"{name} holds no closing prices. Check the export.")
-    prices.insert(0, "date", _read_dates(table["date"], name))
-    prices.insert(1, "ticker", _read_tickers(table, name) if "ticker" in table else clean_ticker(ticker))
+    prices.insert(0, "ticker", _read_tickers(table, name) if "ticker" in table else clean_ticker(ticker))
+    prices.insert(0, "date", _read_dates(table["date"], prices["ticker"], name, calendar))
     return _with_both_closes(prices, name)
 
 
-def _read_dates(column: pd.Series, name: object) -> np.ndarray:
+def _read_dates(column: pd.Series, tickers: pd.Series, name: object, calendar: str | None) -> np.ndarray:
     codes, values = pd.factorize(column, use_na_sentinel=False)
     reader = DateReader(name, lambda: values)
-    days = []
+    moments = []
     for value in values:
         try:
-            days.append(reader.read("" if pd.isna(value) else value).date())
+            moments.append(reader.read("" if pd.isna(value) else value))
         except ValueError as fault:
             raise _BadCell(value if fold(value) else "\0", fault) from None
-    return np.array(days, dtype="datetime64[D]").astype("datetime64[ns]")[codes]
+    dates = np.array([moment.date() for moment in moments], dtype="datetime64[D]")[codes]
+    if any(moment.time() != time() for moment in moments):
+        bare = calendar_names(calendar)[0]
+        exchanges = tickers.map({ticker: exchange_of(ticker) or bare for ticker in tickers.unique()}).to_numpy()
+        for exchange in set(exchanges):
+            used, places = np.unique(codes[exchanges == exchange], return_inverse=True)
+            days = _trading_dates([moments[code] for code in used], exchange_calendar(exchange).tz)
+            dates[exchanges == exchange] = np.array(days, dtype="datetime64[D]")[places]
+    return dates.astype("datetime64[ns]")
+
+
+def _trading_dates(moments: list[datetime], zone: tzinfo) -> list[date]:
+    """The dates of one exchange's bars. Many files are saved in UTC, where Paris's midnight is a day earlier."""
+    written = [moment.date() for moment in moments]
+    midnights = [midnight_date(moment.replace(tzinfo=moment.tzinfo or UTC), [zone]) for moment in moments]
+    # With no zone, 15:00 is both Tokyo's close and its midnight in UTC. Only the second gives Sundays.
+    may_be_closes = all(not moment.tzinfo and moment.hour in (15, 16) and moment.weekday() < 5 for moment in moments)
+    if all(midnights) and not may_be_closes:
+        return list(filter(None, midnights))
+    return [
+        moment.astimezone(zone).date() if moment.tzinfo and moment.time() != time() else day
+        for moment, day in zip(moments, written, strict=True)
+    ]
 
 
 def _read_tickers(table: pd.DataFrame, name: object) -> pd.Series:

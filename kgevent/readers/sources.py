@@ -15,7 +15,9 @@ from typing import IO
 
 from xopen import xopen
 
+from kgevent.console import listed, log
 from kgevent.errors import KgeventError
+from kgevent.store.run import is_run
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 MAX_RECORD = 1_000_000  # characters
@@ -30,15 +32,31 @@ def suffix(path: Path) -> str:
     return plain_name(path).suffix.lower()
 
 
-def files_in(folder: Path, suffixes: Collection[str]) -> list[Path]:
-    """The files of those kinds below `folder`, leaving out hidden ones and run folders."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if name[0] != "." and not Path(parent, name, "manifest.json").exists()]
-        found += [Path(parent, name) for name in names if name[0] != "." and suffix(Path(name)) in suffixes]
+def files_in(folder: Path, suffixes: Collection[str], *, warn: bool = True) -> list[Path]:
+    """The files of those kinds below `folder`, leaving out hidden ones and what kgevent stored. Others are counted."""
+    found: list[Path] = []
+    others: list[Path] = []
+    visited = set()
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        if Path(parent).resolve() in visited:  # a link leads back to it
+            folders.clear()
+            continue
+        visited.add(Path(parent).resolve())
+        folders[:] = sorted(name for name in folders if name[0] != "." and not _is_ours(Path(parent, name)))
+        for path in (Path(parent, name) for name in names if name[0] != "."):
+            is_data = suffix(path) in suffixes and path.name.lower() != "manifest.json"  # that one lists the others
+            (found if is_data else others).append(path)
     if not found:
         raise KgeventError(f"{folder} holds no file of a kind that is read here: {', '.join(suffixes)}.")
+    if others and warn:
+        names = [str(path.relative_to(folder)) for path in sorted(others)]
+        log.warning(f"Passed over {len(others):,} file(s) of another kind in {folder}: {listed(names)}.")
     return sorted(found)
+
+
+def _is_ours(folder: Path) -> bool:
+    """A run, or an exported encoder, whose word list would read as headlines."""
+    return is_run(folder) or all((folder / name).exists() for name in ("encoder.json", "seen.npy"))
 
 
 @contextmanager
@@ -79,6 +97,8 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def open_text(path: str | Path, errors: str = "strict") -> Iterator[IO[str]]:
     with open_bytes(Path(path)) as stream:
+        if stream.peek(200)[:200].count(b"\0") > 2:  # type: ignore[attr-defined]
+            raise KgeventError(f"{path} is not UTF-8 text. Save it as UTF-8.")
         try:
             yield TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
         except UnicodeDecodeError as error:

@@ -1,78 +1,22 @@
-"""Atomic writes, and reads that name a damaged file."""
+"""The file formats of a run. Each binary one carries checksums, and a read that fails names the damaged file."""
 
 import hashlib
+import io
 import json
-import os
-import shutil
-import sys
-import uuid
-from collections.abc import Iterator, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import safetensors
+import safetensors.numpy
 
 from kgevent.errors import KgeventError
-
-PARTIAL = ".partial-"  # starts the name of whatever is still being written
-REPLACED = ".replaced-"  # starts the name of a folder while its successor moves in
-
-
-def remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic(target: Path) -> Iterator[Path]:
-    """Yield an unused path at which to write a file or make a folder. On success it replaces `target`."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f"{PARTIAL}{uuid.uuid4().hex[:8]}-{target.name}")
-    replaced = target.with_name(REPLACED + target.name)
-    try:
-        yield partial
-        if partial.is_dir() and target.is_dir():  # a rename can't overwrite a folder
-            remove(replaced)
-            target.rename(replaced)
-        os.replace(partial, target)
-        remove(replaced)
-    except OSError as error:
-        if error.errno and str(error.filename or partial) == str(partial):
-            error.filename = str(target)
-        raise
-    finally:
-        remove(partial)
-
-
-def recover(folder: Path) -> None:
-    """Undo the half-done writes of a killed process. Only the holder of the folder's lock may call this."""
-    for partial in list(folder.rglob(f"{PARTIAL}*")):
-        remove(partial)
-    for replaced in list(folder.rglob(f"{REPLACED}*")):
-        target = replaced.with_name(replaced.name.removeprefix(REPLACED))
-        if target.exists():
-            remove(replaced)
-        else:
-            replaced.rename(target)
-
-
-@contextmanager
-def output(target: str | Path) -> Iterator[IO[bytes]]:
-    """A binary stream to a file that the user named, or to standard output for `-`."""
-    if str(target) == "-":
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    elif Path(target).exists() and not Path(target).is_file():  # a pipe or a device must not be replaced
-        with open(target, "wb") as stream:
-            yield stream
-    else:
-        with atomic(Path(target).resolve()) as partial, partial.open("wb") as stream:
-            yield stream
+from kgevent.store.atomic import atomic
 
 
 @contextmanager
@@ -93,9 +37,13 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def write_json(path: Path, content: Any) -> None:
+def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as partial:
-        partial.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+        partial.write_bytes(content)
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_bytes(path, (json.dumps(content, indent=1) + "\n").encode())
 
 
 def read_json(path: Path) -> Any:
@@ -105,20 +53,53 @@ def read_json(path: Path) -> Any:
 
 def write_parquet(path: Path, table: pa.Table) -> None:
     with atomic(path) as partial:
-        pq.write_table(table, partial, compression="zstd")
+        pq.write_table(table, partial, compression="zstd", write_page_checksum=True)
 
 
 def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
-    with reading(path), pq.ParquetFile(path) as file:
+    with reading(path), pq.ParquetFile(path, page_checksum_verification=True) as file:
         return file.read(columns, use_threads=False)
 
 
 def write_array(path: Path, array: np.ndarray) -> None:
-    with atomic(path) as partial, partial.open("wb") as stream:
-        np.save(stream, array, allow_pickle=False)
+    """A .npy file with its checksum after the data, where NumPy doesn't look."""
+    buffer = io.BytesIO()
+    np.save(buffer, array, allow_pickle=False)
+    buffer.write(_checksum(buffer.getvalue()).encode())
+    write_bytes(path, buffer.getvalue())
 
 
-def read_array(path: Path) -> np.ndarray:
-    """Memory-mapped and read-only."""
+def read_array(path: Path, *, verify: bool = True) -> np.ndarray:
+    """Memory-mapped and read-only. Verifying reads the whole file, so a caller that comes back to it may skip that."""
     with reading(path):
-        return np.load(path, mmap_mode="r", allow_pickle=False)
+        array = np.load(path, mmap_mode="r", allow_pickle=False)
+        if verify:
+            content, end = np.memmap(path, mode="r"), array.offset + array.nbytes
+            _verify(content[end:].tobytes().decode(errors="replace"), content[:end])
+        return array
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Any]) -> None:
+    """NumPy arrays, or torch tensors on the CPU, as safetensors with a checksum in the metadata."""
+    arrays = {name: np.asarray(tensors[name], order="C") for name in sorted(tensors)}
+    write_bytes(path, safetensors.numpy.save(arrays, {"crc32": _checksum(*arrays.values())}))
+
+
+def read_tensors(path: Path, framework: str = "numpy") -> dict[str, Any]:
+    """NumPy arrays, or torch tensors for the framework "pt"."""
+    with reading(path), safetensors.safe_open(path, framework) as file:
+        tensors = {name: file.get_tensor(name) for name in sorted(file.keys())}
+        _verify((file.metadata() or {}).get("crc32", ""), *map(np.asarray, tensors.values()))
+        return tensors
+
+
+def _checksum(*parts: Any) -> str:
+    crc = 0
+    for part in parts:
+        crc = zlib.crc32(part, crc)
+    return f"{crc:08x}"
+
+
+def _verify(recorded: str, *parts: Any) -> None:
+    if recorded and recorded != _checksum(*parts):  # the first release recorded none
+        raise ValueError("its checksum does not match")

@@ -30,8 +30,8 @@ class Ingest:
         batch: dict[str, Document] = {}
         characters = 0
         for document in documents:
-            key = document.key()
-            if key in batch or self.has(key):
+            key, *others = document.stored_keys()
+            if key in batch or self.has(key) or any(map(self.has, others)):
                 self.duplicates += 1
                 continue
             batch[key] = document

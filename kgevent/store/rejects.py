@@ -8,6 +8,7 @@ from typing import IO
 
 from kgevent.console import log
 from kgevent.store import files
+from kgevent.store.atomic import atomic
 
 SHOWN = 5
 KEPT_CHARACTERS = 10_000
@@ -29,7 +30,7 @@ class Rejects:
 @contextmanager
 def rejects_file(path: Path, rereading: Collection[str]) -> Iterator[Rejects]:
     """Rewrite `path`, keeping the rows of all files but those that are now read again."""
-    with files.atomic(path) as partial, partial.open("w", encoding="utf-8") as stream:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8") as stream:
         if path.exists():
             with files.reading(path), path.open(encoding="utf-8") as earlier:
                 stream.writelines(line for line in earlier if json.loads(line)["file"] not in rereading)

@@ -1,8 +1,8 @@
 """The run folder. docs/architecture.md describes its layout."""
 
-import json
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,10 @@ from filelock import FileLock, Timeout
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, digest
+from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA
+from kgevent.stamps import stamp
 from kgevent.store import files
+from kgevent.store.atomic import is_stored, recover
 from kgevent.store.shards import Shard, ShardFiles
 
 FORMAT = 1
@@ -23,9 +25,12 @@ DEFAULT_RUN = "kgevent-run"
 RUN_EVENT_SCHEMA = EVENT_SCHEMA.append(pa.field("doc_row", pa.int64()))
 
 
-def stamp(*dependencies: Any) -> str:
-    """A name for whatever is derived from these JSON values."""
-    return digest(json.dumps(dependencies, sort_keys=True))
+def is_run(folder: Path) -> bool:
+    """Other programs call a file manifest.json too."""
+    try:
+        return files.read_json(folder / "manifest.json").keys() >= {"format", "shards", "inputs"}
+    except (KgeventError, AttributeError):
+        return False
 
 
 class Run:
@@ -69,12 +74,36 @@ class Run:
         files.write_json(self.path / "manifest.json", self.manifest | sections)
         self._read_manifest()
 
+    def remember_inputs(self, paths: Iterable[Path]) -> None:
+        """Note files that a command read, so that no later command writes over them. The caller holds the lock."""
+        read = {self._place_of(path): files.sha256(path) for path in paths if path.is_file()}
+        self.record(read=self.manifest.get("read", {}) | read)
+
+    def depends_on(self, path: Path) -> bool:
+        """Whether an existing file is one that the run stores or has read, even if since moved or added to."""
+        file, folder = path.resolve(), self.path.resolve()
+        if file == folder / "manifest.json" or (folder in file.parent.parents and is_stored(file)):
+            return True
+        read, news = self.manifest.get("read", {}), self.manifest["inputs"]
+        # The first release noted the names of its inputs, and not their places.
+        names = {*(entry["name"] for entry in news.values()), *self.manifest.get("graph_sources", ())}
+        if self._place_of(path) in read or path.name in names - {Path(place).name for place in read}:
+            return True
+        return path.stat().st_size > 0 and files.sha256(path) in {*read.values(), *news}
+
+    def _place_of(self, path: Path) -> str:
+        """A path from the run folder, which still holds when a whole project is moved."""
+        try:
+            return Path(os.path.relpath(path.resolve(), self.path.resolve())).as_posix()
+        except ValueError:  # another drive
+            return path.name
+
     @contextmanager
     def lock(self) -> Iterator["Run"]:
         """Be the run's only writer, waiting for any other. May be nested."""
         with _locked(self.path) as outermost:
             if outermost:
-                files.recover(self.path)
+                recover(self.path)
             self._read_manifest()
             yield self
 
@@ -103,7 +132,8 @@ class Run:
         return self.path / kind / name
 
     def names(self, kind: str) -> list[str]:
-        return sorted(entry.name for entry in (self.path / kind).glob("[!.]*"))
+        marker = {"vectors": "encoder", "models": "fit-0"}[kind]  # the user may keep other things beside them
+        return sorted(found.parent.name for found in (self.path / kind).glob(f"[!.]*/{marker}"))
 
     def shard_documents(self, shard: Shard, columns: Sequence[str] | None = None) -> pa.Table:
         return files.read_parquet(self.document_files.path(shard), columns or DOCUMENT_SCHEMA.names)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from kgevent.store.files import remove
+from kgevent.store.atomic import discard, is_stored
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ShardFiles:
         return [shard for shard in shards if not self.path(shard).exists()]
 
     def drop_stale(self) -> None:
-        """Delete all else in `parent`: the output of earlier settings."""
+        """Delete the output of earlier settings."""
         for other in self.parent.glob("*"):
-            if other != self.folder:
-                remove(other)
+            if other != self.folder and is_stored(other):
+                discard(other)

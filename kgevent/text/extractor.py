@@ -4,11 +4,13 @@ from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from operator import attrgetter
+from pathlib import Path
 
 from kgevent import resources
 from kgevent.collector import collector_paused
 from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
+from kgevent.stamps import stamp
 from kgevent.text import lexicon
 from kgevent.text.events import events_of
 from kgevent.text.parsing import parse
@@ -17,7 +19,7 @@ from kgevent.text.tree import Parser
 from kgevent.text.triples import located_event
 from kgevent.text.universal import read_conllu
 
-RULES_VERSION = 8  # raise it when the same text would give other events
+RULES = stamp(Path(__file__).parent)
 CACHED_TEXTS = 20_000
 LONGEST_CACHED_TEXT = 500
 BATCH_CHARACTERS = 30_000

@@ -11,15 +11,18 @@ from typing import Any
 import orjson
 
 from kgevent import resources
+from kgevent.stamps import stamp
+from kgevent.store.files import reading
 from kgevent.text import wordlists
 
-VERSION = 3  # raise it when lexicon_build.py, or what it reads of data/senses.toml, changes
 CACHED_WORDS = 1 << 16
 
 FUNCTION_WORDS = wordlists.labels("grammar", "function_words")
 _NEW_VERBS = wordlists.words("verbs", "missing_from_wordnet")
 _NEW_NOUNS = wordlists.words("nouns", "missing_from_wordnet")
 _OWN_PLURALS = wordlists.words("nouns", "own_lemma")
+_TABLES = stamp(Path(__file__).with_name("lexicon_build.py"), Path(__file__).parent / "data/senses.toml")
+STAMP = stamp(_TABLES, Path(__file__), FUNCTION_WORDS, _NEW_VERBS, _NEW_NOUNS, _OWN_PLURALS)
 _CONTRACTIONS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}
 _COINING = re.compile(r"(?:re|co|de|pre|out|over|under)-(?!.*-)|(?:re|out|over|under)(?=[a-z]{4,12}$)")
 _NOUN_ENDINGS = (("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"))
@@ -35,12 +38,14 @@ def compiled() -> Path:
 
         lexicon_build.build(folder)
 
-    return resources.cached(f"lexicon-{VERSION}", build)
+    return resources.cached(f"lexicon-{_TABLES}", build)
 
 
 @cache
 def _table(name: str) -> dict[str, Any]:
-    return orjson.loads((compiled() / f"{name}.json").read_bytes())
+    path = compiled() / f"{name}.json"
+    with reading(path):
+        return orjson.loads(path.read_bytes())
 
 
 def uses(lemma: str, part: str) -> int:

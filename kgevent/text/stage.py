@@ -12,6 +12,7 @@ from kgevent.console import progress
 from kgevent.errors import KgeventError, check_choice
 from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_table
 from kgevent.store import files
+from kgevent.store.atomic import atomic
 from kgevent.store.repeats import as_integers, find_repeats
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
@@ -83,7 +84,7 @@ def _mark_repeats(run: Run, path: Path) -> None:
         times.append(known_at(table["published"]))
     repeats = find_repeats(np.concatenate(stories), np.concatenate(times))
     parts = np.split(repeats, np.cumsum([len(part) for part in stories])[:-1])
-    with files.atomic(path) as partial_path, partial_path.open("wb") as stream:
+    with atomic(path) as partial_path, partial_path.open("wb") as stream:
         np.savez_compressed(stream, allow_pickle=False, **{str(number): part for number, part in enumerate(parts)})
     for earlier in set(path.parent.glob("repeats-*")) - {path}:
         earlier.unlink()

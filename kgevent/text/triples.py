@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kgevent.records import Event, Span
+from kgevent.records import Event, Span, worded_action
 from kgevent.text.actions import direction, read_action
 from kgevent.text.casing import repair_case
 from kgevent.text.generalise import action_class, acts_on, noun_class
@@ -39,6 +39,29 @@ def event_from_triple(actor: str, action: str, object: str, hypernym_depth: int 
         action_class=action_class(predicate, acts_on(noun_class(object))),
         object_class=noun_class(object, hypernym_depth),
     )
+
+
+def stated_triple(
+    first: str, action: str, last: str, by_meaning: bool, negated: object = None, modality: object = None
+) -> tuple[str, str, str]:
+    """The fields of a record as a triple to be read from left to right.
+
+    With `by_meaning`, `first` is the actor even if the action is passive. `negated` and `modality` are the record's
+    own fields, and add what its action doesn't say.
+    """
+    read = read_action(action)
+    is_negated = read.negated or str(negated).lower() in ("true", "1")
+    mood = str(modality) if modality in ("planned", "possible") else read.modality
+    event = event_from_triple(first, action, last)
+    if by_meaning and last and event.voice == "passive":
+        actor, object = first, last
+        first, last = object, actor
+        event = event_from_triple(first, action, last)
+        if (event.actor, event.object) != (actor, object):  # no "by" names the actor, so no passive order can
+            return actor, worded_action(read.predicate, is_negated, mood), object
+    if (is_negated, mood) == (read.negated, read.modality):
+        return first, action, last
+    return event.actor, worded_action(event.predicate, is_negated, mood), event.object
 
 
 def located_event(triple: Sequence[str], text: str, hypernym_depth: int) -> Event:

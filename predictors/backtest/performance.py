@@ -7,8 +7,6 @@ import pandas as pd
 
 from kgevent.predictors.backtest.periods import Periods
 
-TRADING_DAYS = 252
-
 
 @dataclass(frozen=True)
 class Performance:
@@ -34,7 +32,7 @@ def simulate(
     else:
         turnover = np.abs(weights).sum(axis=1) + np.abs(left).sum(axis=1)
     net = gross - cost * turnover
-    equity, per_year = _equity(net), TRADING_DAYS / periods.days
+    equity, per_year = _equity(net), periods.per_year
     spread = net.std(ddof=1) if len(net) > 1 else 0
     performance = Performance(
         total_return=float(equity[-1] - 1),

@@ -19,7 +19,7 @@ class Periods:
     scores: np.ndarray
     long: np.ndarray  # the stock's return for one who is long
     short: np.ndarray  # and for one who is short: the same, unless they leave at different prices
-    days: int  # trading days from one period to the next
+    per_year: float
     held_between: bool  # whether a position can be carried into the next period
 
 
@@ -58,6 +58,5 @@ def _periods(
     rows = np.arange(scored[0], min(scored[-1], market.last_day - exit) + 1, days) if len(scored) else scored
     tradable = np.isfinite(long[rows])
     signal = np.where(tradable, grid.to_numpy(float)[rows], np.nan)
-    return Periods(
-        market.sessions.dates[rows], signal, np.nan_to_num(long[rows]), np.nan_to_num(short[rows]), days, held
-    )
+    returns = np.nan_to_num(long[rows]), np.nan_to_num(short[rows])
+    return Periods(market.sessions.dates[rows], signal, *returns, market.sessions.days_a_year / days, held)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from kgevent.predictors.backtest.periods import trade_moments
 from kgevent.predictors.backtest.strategies import check_tradable
 from kgevent.predictors.market import Market
 from kgevent.predictors.sessions import Target
@@ -13,11 +14,14 @@ def qlib_signal(scores: pd.DataFrame, market: Market, target: Target) -> pd.Seri
     return _redated(scores, market, target, -1).rename_axis(["datetime", "instrument"]).rename("score")
 
 
-def alphalens_factor(scores: pd.DataFrame, market: Market, target: Target) -> tuple[pd.Series, pd.DataFrame]:
-    """The factor and its wide prices. Alphalens adds no lag, so each score is dated by its label's first price."""
-    factor = _redated(scores, market, target, target.start.offset).rename_axis(["date", "asset"]).rename("factor")
+def alphalens_factor(
+    scores: pd.DataFrame, market: Market, target: Target, reads_prices: bool
+) -> tuple[pd.Series, pd.DataFrame]:
+    """The factor and its wide prices. Alphalens adds no lag, so each score is dated by the price that it trades at."""
+    entry, _ = trade_moments(target, reads_prices, bool(np.isfinite(market.adjusted["open"]).any()))
+    factor = _redated(scores, market, target, entry.offset).rename_axis(["date", "asset"]).rename("factor")
     dates = pd.DatetimeIndex(market.sessions.dates.astype("datetime64[ns]"), name="date")
-    prices = pd.DataFrame(market.adjusted[target.start.price], dates, market.tickers)[: market.last_day + 1]
+    prices = pd.DataFrame(market.adjusted[entry.price], dates, market.tickers)[: market.last_day + 1]
     return factor, prices
 
 

@@ -10,8 +10,9 @@ from kgevent.errors import KgeventError
 from kgevent.predictors.backtest import portfolios
 from kgevent.predictors.backtest.performance import Performance, simulate
 from kgevent.predictors.backtest.periods import holding_periods, take_profit_periods, trade_moments
-from kgevent.predictors.market import Market
+from kgevent.predictors.market import Market, describe_jumps
 from kgevent.predictors.sessions import Moment, Target
+from kgevent.times import iso_date
 
 USUAL_TOP_K = 20
 
@@ -23,8 +24,13 @@ class BacktestSettings:
     threshold: float = 0.5  # take-profit trades only when its side's probability is above this
     random_runs: int = 1000
     seed: int = 0
+    since: str | None = None
+    until: str | None = None
 
     def __post_init__(self) -> None:
+        for name in ("since", "until"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, iso_date(getattr(self, name), f"--{name}"))
         limits = {
             "--top-k must be 1 or more": self.top_k is None or self.top_k >= 1,
             "--cost must be a share of the traded value below 0.1, such as 0.003 for 0.3%": 0 <= self.cost < 0.1,
@@ -77,7 +83,10 @@ def run_backtest(
     entry, exit = trade_moments(target, reads_prices, has["open"])
     periods = holding_periods(scores, market, entry, exit, target.horizon)
     if not len(periods.dates):
-        raise KgeventError("No scored day has its prices yet. Run `kgevent predict` with later prices.")
+        raise KgeventError(
+            "No scored day has both news and its prices. Run `kgevent predict` with later ones, "
+            "or give other --since and --until dates."
+        )
     stocks = int(np.isfinite(periods.scores).sum(axis=1).max())
     k = max(1, min(settings.top_k or min(USUAL_TOP_K, stocks // 5), stocks))
     plans = {
@@ -89,6 +98,8 @@ def run_backtest(
         f"{settings.cost:.2%} on each side of a trade. Entry is {_in_words(entry)}, and exit {_in_words(exit)}.",
         "p is the share of random signals that earned as much before costs. The equal-weight market pays none.",
     ]
+    if jumps := [jump for jump in market.named_jumps() if jump["date"] >= str(periods.dates[0])]:
+        notes.append(describe_jumps(jumps))
     if entry != target.start:
         notes.append("The model reads the close at which its label starts, so it trades at the next price.")
     if all(has.values()):

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from kgevent.errors import KgeventError
 from kgevent.kb.companies import company_ids
 from kgevent.kb.graph import Graph
-from kgevent.predictors.backtest.strategies import BacktestSettings, run_backtest
+from kgevent.predictors.backtest.strategies import BacktestSettings
 from kgevent.predictors.evaluation import BASELINE_LABELS
 from kgevent.predictors.explanation import EventPart, Explanation
 from kgevent.predictors.predictor import Predictor
 from kgevent.predictors.report.coverage import pieces
+from kgevent.tickers import spellings_by_key
 
 SHOWN_EVENTS = 8
 SHOWN_PATHS = 5
@@ -21,20 +23,19 @@ USUAL_TICKERS = 3
 
 
 def model_section(predictor: Predictor, tickers: Sequence[str], days: int, mentions: Counter[str]) -> dict[str, Any]:
-    """Explains up to `days` days of each of `tickers`: by default those with the most `mentions`."""
+    """Explains up to `days` days of each of `tickers`: by default those with the most `mentions`. Both go by key."""
     metrics = predictor.metrics
     rows = {predictor.name: metrics["test"]} | {
         BASELINE_LABELS[name]: row for name, row in metrics["baselines"].items()
     }
     section = {"name": predictor.name, "metrics": metrics, "rows": rows, "undated": predictor.undated()}
-    scored = sorted(predictor.scores["ticker"].unique(), key=lambda ticker: -mentions[ticker])
-    chosen = [ticker for ticker in tickers if ticker in scored] or scored[:USUAL_TICKERS]
+    scored = spellings_by_key(_tested_scores(predictor)["ticker"].unique())
+    keys = [key for key in tickers if key in scored] or sorted(scored, key=lambda key: -mentions[key])[:USUAL_TICKERS]
+    chosen = [scored[key] for key in keys]
     predictor.warm()
     charts = {"name": predictor.name, "stocks": [_stock(predictor, ticker, days) for ticker in chosen], "equity": None}
     try:
-        result = run_backtest(
-            predictor.scores, predictor.market, predictor.target, predictor.reads_prices, BacktestSettings()
-        )
+        result = predictor.backtest(BacktestSettings())
     except KgeventError as refusal:
         return section | {"charts": charts, "backtest": None, "not_traded": str(refusal)}
     curves = result.equity.round(4).T.to_numpy().tolist()
@@ -42,13 +43,20 @@ def model_section(predictor: Predictor, tickers: Sequence[str], days: int, menti
     return section | {"charts": charts | {"equity": equity}, "backtest": result}
 
 
+def _tested_scores(predictor: Predictor) -> pd.DataFrame:
+    """The days after `--test-until` are the user's holdout, so the report doesn't show them."""
+    scores, until = predictor.scores, predictor.settings.test_until
+    return scores[scores["date"] <= until] if until else scores
+
+
 def _stock(predictor: Predictor, ticker: str, days: int) -> dict[str, Any]:
-    scores = predictor.scores[predictor.scores["ticker"] == ticker].set_index("date")["score"]
-    prices = predictor.prices[predictor.prices["ticker"] == ticker].set_index("date")["adj_close"]
+    scores, market = _tested_scores(predictor), predictor.market
+    scores = scores[scores["ticker"] == ticker].set_index("date")["score"]
+    prices = pd.Series(market.adjusted["close"][:, market.tickers.index(ticker)], market.sessions.dates).dropna()
     closes = prices.reindex(scores.index, method="ffill")
     # Half are the largest moves, right or wrong, so the reader sees failures too. The rest are the boldest scores.
     moves = predictor.abrupt_moves(0)
-    largest = moves["date"][moves["ticker"] == ticker].head(days // 2)
+    largest = moves["date"][(moves["ticker"] == ticker) & moves["date"].isin(scores.index)].head(days // 2)
     boldest = scores.drop(largest).abs().nlargest(days - len(largest)).index
     return {
         "ticker": ticker,
@@ -56,7 +64,7 @@ def _stock(predictor: Predictor, ticker: str, days: int) -> dict[str, Any]:
         "closes": closes.round(4).tolist(),
         "scores": np.round(scores.to_numpy(float), 3).tolist(),
         "explained": {
-            f"{date:%Y-%m-%d}": _day(predictor.explain(ticker, date), predictor.scorer.fits[-1].graph)
+            f"{date:%Y-%m-%d}": _day(predictor.explain(ticker, date), predictor.explainer.scorer.fits[-1].graph)
             for date in [*boldest, *largest]
         },
     }
@@ -81,7 +89,8 @@ def _day(explanation: Explanation, graph: Graph) -> dict[str, Any]:
         "rest": {"count": len(rest), "contribution": sum(part.contribution for part in rest)},
         "events": [
             {
-                **{name: getattr(part, name) for name in ("action", "object", "role", "ticker")},
+                **{name: getattr(part, name) for name in ("object", "role", "ticker")},
+                "action": part.triple[1],
                 **{f"{slot}_node": slot_node(part, slot) for slot in ("actor", "object")},
                 "contribution": round(part.contribution, 4),
                 "date": part.published[:10],

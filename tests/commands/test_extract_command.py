@@ -40,7 +40,7 @@ def test_a_folder_and_standard_input(cli, write_news, tmp_path, monkeypatch):
         (["extract", "news.jsonl", "--timezone", "Mars/Base"], "Unknown time zone"),
         (["extract", "news.jsonl", "--column", "title=Zeile"], "no column 'Zeile'"),
         (["extract", "news.jsonl", "--workers", "0"], "--workers"),
-        (["extract", "news.jsonl", "--jsonl", "./news.jsonl"], "would overwrite the news"),
+        (["extract", "news.jsonl", "--jsonl", "./news.jsonl"], "would overwrite an input"),
         (["status"], "not a run folder"),
     ],
 )

@@ -120,3 +120,17 @@ def test_markup_in_the_news_stays_text(write_news, tmp_path, show):
     page.hover(".map svg")
     assert MARKUP in page.inner_text(".pointed")
     assert page.locator("img, section b").count() == 0 and page.title() == "kgevent report: run"
+
+
+def test_a_backtest_ends_with_the_test_period_and_with_the_news(run, tmp_path):
+    def span(**dates):
+        days = kgevent.backtest(run, "dnn", random_runs=0, **dates).equity.index
+        return f"{days[0]:%m-%d} to {days[-1]:%m-%d}"
+
+    lines = (run / "sample/news.jsonl").read_text().splitlines(keepends=True)
+    (tmp_path / "early.jsonl").write_text("".join(line for line in lines if '"2022-12' not in line))
+    prices, run = run / "sample/prices.csv", tmp_path / "early"
+    kgevent.extract_news(tmp_path / "early.jsonl", run)
+    kgevent.train(run, "dnn", prices, valid_until="2022-08-31", test_until="2022-10-31", seeds=1, epochs=1)
+    assert span() == "09-01 to 10-31" and span(since="2022-11-01") == "11-01 to 12-01"
+    assert span(since="2022-10-03", until="2022-12-15") == "10-03 to 12-15"

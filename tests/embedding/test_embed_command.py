@@ -76,7 +76,7 @@ def test_a_mistake_gets_a_remedy(cli, linked_run, options, message):
         cli("embed", "--run", linked_run, *options)
 
 
-@pytest.mark.parametrize("events", ["Norvale buys Brightwell", ["abc"], [("Norvale", "buys")], FACT[0], [None], None])
+@pytest.mark.parametrize("events", ["Norvale buys Brightwell", ["abc"], [("Norvale", "buys")], [None], None])
 def test_what_is_not_a_list_of_events_is_refused(ntn, events):
     with pytest.raises(kgevent.KgeventError, match="actor, action, object"):
         ntn.encode(events)
@@ -86,7 +86,8 @@ def test_events_put_together_by_hand_read_like_tuples(ntn):
     events = [
         ("Norvale", "will not raise", "prices"),
         kgevent.Event(actor="Norvale", predicate="raise", object="prices", negated=True, modality="planned"),
-        kgevent.Event(actor="prices", action="won't be raised by", object="Norvale"),
+        kgevent.Event(actor="Norvale", action="won't be raised by", object="prices"),  # these roles go by meaning
+        {"subject": "prices", "action": "won't be raised by", "object": "Norvale"},
         {"object": "prices", "verb": "will raise", "subject": "Norvale", "negated": True},
         np.array(["Norvale", "won't raise", "prices"]),
     ]

@@ -13,6 +13,7 @@ import kgevent
 from kgevent.embedding import export
 from kgevent.embedding.search import VectorSearch
 from kgevent.store import ingest
+from kgevent.store.outputs import Output
 from kgevent.store.run import Run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -71,7 +72,7 @@ def test_exports_join_vectors_to_events_and_headlines(run, tmp_path):
     opened = Run(run)
     expected, ids = kgevent.load(run).encode(opened.events()), opened.events(["id"])["id"].to_pylist()
     for write, name in ((export.write_npy, "v.npy"), (export.write_parquet, "v.pq"), (export.write_jsonl, "v.jsonl")):
-        write(opened, "ntn", tmp_path / name)
+        write(opened, "ntn", Output(tmp_path / name))
     listed, lines = (pd.read_json(tmp_path / name, lines=True, dtype=False) for name in ("v.ids.jsonl", "v.jsonl"))
     parquet = pd.read_parquet(tmp_path / "v.pq")
     for table in (listed, lines, parquet):

@@ -71,7 +71,7 @@ def test_without_the_model_hub_spacy_vectors_are_used_and_recorded(make_run, mon
     monkeypatch.setattr("kgevent.embedding.words.distil.distil", distil)
     monkeypatch.setattr("kgevent.resources.cache_folder", lambda: tmp_path)
     monkeypatch.setattr(sources.log, "handlers", [caplog.handler])
-    sources.pretrained_words.cache_clear()
+    sources._distilled.cache_clear()
     try:
         assert sources.pretrained_words().source == "spacy" and "en_core_web_md" in caplog.text
         assert kgevent.embed(run, "words").settings.words == "spacy"
@@ -81,4 +81,4 @@ def test_without_the_model_hub_spacy_vectors_are_used_and_recorded(make_run, mon
         monkeypatch.setenv("KGEVENT_DATA", str(tmp_path))
         assert sentences.model_folder() == tmp_path / "all-MiniLM-L6-v2"
     finally:
-        sources.pretrained_words.cache_clear()
+        sources._distilled.cache_clear()

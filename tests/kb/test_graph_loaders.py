@@ -7,6 +7,7 @@ from kgevent import KgeventError
 from kgevent.kb.graph import Entity, Fact, Graph
 from kgevent.kb.load import fingerprint, load_graph
 from kgevent.kb.turtle import graph_statements, write_statements
+from kgevent.store.outputs import Output
 
 WIKIDATA = """
 @prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
@@ -44,7 +45,7 @@ def test_a_folder_of_tables_keeps_dates_quotes_and_the_ticker_na(write):
     (folder / "triples.tsv.gz").write_bytes(gzip.compress(b"Q1\tR1\tAna_Ruiz\n"))
     graph = load_graph(folder)
     assert graph.entity("Q1")[1:5] == ('"Nan" Mining', ["null", "NaN"], "company", ["NA", "NA-B"])
-    assert list(graph.facts()) == [Fact("Q1", "R1", "Ana_Ruiz", "2015-01-01", "2016-02-29", "wire")]
+    assert list(graph.facts()) == [Fact("Q1", "R1", "Ana_Ruiz", "2015-12-31", "2016-02-29", "wire")]
     assert (graph.relations, graph.label("Ana_Ruiz")) == ({"R1": "buys from"}, "Ana Ruiz")
 
 
@@ -120,7 +121,7 @@ def test_wikidata_json(write, layout):
     assert graph.entity("Q1").tickers == ["NA"] and graph.label("Q2") == "Ana Ruiz"
     assert {fact[1:5] for fact in graph.facts()} == {
         ("P414", "Q3", None, None),
-        ("P169", "Q2", "2018-01-01", "2018-12-31"),
+        ("P169", "Q2", "2018-12-31", "2018-12-31"),
     }
 
 
@@ -141,7 +142,7 @@ def test_turtle_round_trips_awkward_text(tmp_path):
         Entity("https://example.org/%zz", "d"),
     ]
     graph = Graph.of(entities, [Fact(awkward, "buys > from", "https://example.org/%zz", "2020-02-02", None, "wire")])
-    write_statements(graph_statements(graph), tmp_path / "graph.ttl")
+    write_statements(graph_statements(graph), Output(tmp_path / "graph.ttl"))
     loaded = load_graph(tmp_path / "graph.ttl")
     assert loaded.entity(awkward) == entities[0]
     assert (list(loaded.facts()), loaded.relations) == (list(graph.facts()), graph.relations)
@@ -176,3 +177,13 @@ def test_the_fingerprint_follows_content_not_place(write):
 def test_a_bad_file_is_named(write, name, text, message):
     with pytest.raises(KgeventError, match=message):
         load_graph(write(name, text))
+
+
+@pytest.mark.parametrize(("precision", "start"), [(9, "2019-12-31"), (10, "2019-01-31"), (11, "2019-01-01")])
+def test_a_wikidata_start_counts_from_the_end_of_its_period(write, precision, start):
+    turtle = f"""@prefix wd: <http://www.wikidata.org/entity/> . @prefix p: <http://www.wikidata.org/prop/> .
+    wd:Q1 p:P169 wd:s1 . wd:s1 <http://www.wikidata.org/prop/statement/P169> wd:Q2 ;
+        <http://www.wikidata.org/prop/qualifier/P580> "2019-01-01T00:00:00Z" ;
+        <http://www.wikidata.org/prop/qualifier/value/P580> <http://www.wikidata.org/value/a1> .
+    <http://www.wikidata.org/value/a1> <http://wikiba.se/ontology#timePrecision> {precision} ."""
+    assert [fact.start for fact in load_graph(write("graph.ttl", turtle)).facts()] == [start]

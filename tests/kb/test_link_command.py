@@ -14,6 +14,7 @@ from kgevent.kb.linker import Linker
 from kgevent.kb.load import load_graph
 from kgevent.kb.stage import linked_subgraph, run_graph, stored_graph
 from kgevent.pipeline.kb import query
+from kgevent.store.outputs import Output
 from kgevent.store.run import Run
 
 DEAL = ("2020-03-02", "Norvale", "buys", "Brightwell")
@@ -114,7 +115,7 @@ def run(add_events, companies):
 
 
 def test_turtle_traces_a_fact_to_its_document_and_loads_as_a_graph(run, tmp_path):
-    write_turtle(run, tmp_path / "run.ttl")
+    write_turtle(run, Output(tmp_path / "run.ttl"))
     rdf = rdflib.Graph().parse(tmp_path / "run.ttl")
     found = rdf.query("""SELECT ?title { ?fact rdf:subject/rdfs:label "Norvale Corp." ;
         prov:wasDerivedFrom/prov:wasDerivedFrom/<http://schema.org/headline> ?title }""")
@@ -124,7 +125,7 @@ def test_turtle_traces_a_fact_to_its_document_and_loads_as_a_graph(run, tmp_path
 
 
 def test_the_pyg_file_opens_without_running_code(run, tmp_path):
-    write_pyg(run, tmp_path / "run.pt", np.eye(2, dtype=np.float32))
+    write_pyg(run, Output(tmp_path / "run.pt"), np.eye(2, dtype=np.float32))
     data = HeteroData.from_dict(torch.load(tmp_path / "run.pt", weights_only=True))
     assert data.validate() and data["event"].x.shape == (2, 2)
     event, entity = data["event", "object", "entity"].edge_index[:, 0]

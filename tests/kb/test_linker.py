@@ -191,3 +191,27 @@ def test_the_default_graph_knows_companies_and_countries():
     own = [fact for fact in graph.facts() if fact.head == "TICKER:MSFT"]
     assert {"industry", "country", "part of"} == {graph.label(fact.relation) for fact in own}
     assert "INDEX:s_p_500" not in {fact.tail for fact in graph.as_of("2020-01-01").facts()}
+
+
+NAMESAKES = [Entity(ticker, "Zentara Corp.", type="company", tickers=[ticker]) for ticker in ("ZNT", "QZA")]
+
+
+def ticker_on(published, entities=NAMESAKES, facts=()):
+    event = Event(published=published, actor="Zentara", action="raises", predicate="raise", object="prices")
+    Linker(Graph.of(entities, facts)).link([event])
+    return event.actor_ticker
+
+
+def test_a_fact_decides_between_namesakes_only_once_it_is_known():
+    facts = [("ZNT", "owns", f"unit {number}", "2030-01-01") for number in range(9)]
+    assert [ticker_on(day, facts=facts) for day in ("2016-03-01", "2029-12-31", "2030-01-01")] == [None, None, "ZNT"]
+
+
+def test_todays_index_members_win_no_old_headline():
+    assert ticker_on("2016-03-01", facts=[("ZNT", "part of", f"Russell {size}000") for size in range(1, 9)]) is None
+
+
+def test_a_later_company_takes_no_link_from_an_earlier_one():
+    earlier = Entity("ZNT", "Zentara Boots Alliance", type="company", tickers=["ZNT"])
+    later = Entity("Z", "Zentara", type="country", start="2030-01-01")
+    assert ticker_on("2016-03-01", [earlier]) == ticker_on("2016-03-01", [earlier, later]) == "ZNT"

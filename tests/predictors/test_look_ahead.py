@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -73,7 +74,7 @@ def test_vectors_that_saw_later_text_are_not_used(small_copy):
     assert kgevent.embed(run, "words", name="all", dim=16).until > DATES["valid_until"]
     refitted = kgevent.train(run, "cnn", prices, method="all", **DATES, **QUICK)
     assert refitted.metrics["fits"][0]["encoder_until"] <= DATES["train_until"]
-    assert refitted.scorer.fits[0].shape.dim == 16
+    assert refitted.explainer.scorer.fits[0].shape.dim == 16
     early = kgevent.embed(run, "words", name="early", until="2021-03-15")
     reused = kgevent.train(run, "cnn", prices, method="early", **DATES, **QUICK)
     assert reused.metrics["fits"][0]["encoder_until"] == early.until
@@ -113,3 +114,56 @@ def test_walking_forward_gives_one_table_with_each_rows_cut_off(small):
     )
     np.testing.assert_array_equal(table.score[table.date > "2021-06-30"], once.scores.score)
     assert walked.explain(table.ticker.iloc[-1], table.date.iloc[-1]).cutoff == "2021-06-30"
+
+
+def relinked(world, folder, *facts):
+    """The world's news in a new run, linked to its companies and to these facts."""
+    folder.mkdir()
+    rows = [("TICKER:BRWL", "competes with", "TICKER:COVN", ""), *facts]
+    (folder / "facts.tsv").write_text("".join("\t".join(row) + "\n" for row in rows))
+    kgevent.extract_news(world.news, folder / "run", workers=1)
+    kgevent.link(folder / "run", [world.companies, folder / "facts.tsv"])
+    return folder / "run"
+
+
+LATER_FACTS = [
+    ("TICKER:NOVL", "owns", "TICKER:BRWL", "2021-07-15"),
+    ("TICKER:NOVL", "chief executive officer", "Analysts", "2030"),
+    ("TICKER:HADX", "instance of", "bank", "2021-05-03"),
+]
+
+
+@pytest.mark.parametrize(("model", "method"), [("gat", "discrete"), ("kdtcn", "multichannel"), ("cnn", "kgeb")])
+def test_later_facts_and_index_membership_change_no_june_score(small, tmp_path, model, method):
+    membership = [("TICKER:NOVL", "part of", "S&P 500", ""), ("TICKER:HADX", "part of", "S&P 500", "")]
+    before, after = (
+        kgevent.train(relinked(small, tmp_path / name, *facts), model, small.prices, method=method, **DATES, **QUICK)
+        for name, facts in (("plain", []), ("later", [*membership, *LATER_FACTS]))
+    )
+    pd.testing.assert_frame_equal(*(one.scores[one.scores.date <= "2021-06-30"] for one in (before, after)))
+
+
+@pytest.mark.parametrize("method", ["kgeb", "transe", "discrete"])
+def test_the_order_of_commands_changes_no_score(small, tmp_path, method):
+    """An encoder that was fitted before the later news came had no cut-off, so its graph still knows the future."""
+    facts = [("TICKER:NOVL", "part of", "S&P 500", ""), ("TICKER:NOVL", "owns", "TICKER:BRWL", "")]
+    at_once = relinked(small, tmp_path / "at once", *facts)
+    early = tmp_path / "early.jsonl"
+    early.write_text("".join(line for line in small.news.read_text().splitlines(True) if '"2021-01' in line))
+    stepwise = relinked(SimpleNamespace(news=early, companies=small.companies), tmp_path / "stepwise", *facts)
+    assert kgevent.embed(stepwise, method).until < DATES["train_until"]
+    kgevent.extract_news(small.news, stepwise)
+    scores = [
+        kgevent.train(run, "dnn", small.prices, method=method, **DATES, **QUICK).scores for run in (at_once, stepwise)
+    ]
+    pd.testing.assert_frame_equal(*scores)
+
+
+def test_features_hold_no_fact_from_later_news_unless_asked(small_copy):
+    for _ in ("not fitted", "fitted on everything"):
+        with pytest.raises(KgeventError, match="--until"):
+            kgevent.features(small_copy.run, "transe")
+        assert kgevent.features(small_copy.run, "transe", in_sample=True).fitted.all()
+    kgevent.embed(small_copy.run, "transe", until=DATES["train_until"])
+    table = kgevent.features(small_copy.run, "transe")
+    assert table.fitted[table.date <= DATES["train_until"]].all() and not table.fitted[table.date > "2021-05-04"].any()

@@ -1,10 +1,9 @@
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pytest
 
 from kgevent.errors import KgeventError
-from kgevent.predictors.market import Market, merge_prices
+from kgevent.predictors.market import Market
 from kgevent.predictors.sessions import Target, trading_sessions
 
 
@@ -80,9 +79,11 @@ def test_gaps_and_delistings_have_no_label(closes):
 def test_car3_sums_three_abnormal_returns_and_its_features_end_before_them(closes):
     prices = closes({"A": week(100, 200, 220, 220, 110), "B": week(100, 100, 100, 110, 110)})
     index = closes({"^M": week(100, 100, 101, 101, 101)})
-    assert Market.of(prices, index=index).returns(Target("car3"))[3, 0] == pytest.approx(0.1 - 0.01 + 0 - 0.5)
-    assert Market.of(prices).returns(Target("car3"))[3, 0] == pytest.approx(0.05 - 0.05 - 0.25)
-    assert Market.of(prices).features(Target("car3"))[3, 0, 0] == pytest.approx(1.0)
+    assert Market.of(prices, index=index, keep_jumps=True).returns(Target("car3"))[3, 0] == pytest.approx(
+        0.1 - 0.01 + 0 - 0.5
+    )
+    assert Market.of(prices, keep_jumps=True).returns(Target("car3"))[3, 0] == pytest.approx(0.05 - 0.05 - 0.25)
+    assert Market.of(prices, keep_jumps=True).features(Target("car3"))[3, 0, 0] == pytest.approx(1.0)
 
 
 def test_a_holiday_counts_only_if_prices_moved_on_it(closes):
@@ -93,19 +94,3 @@ def test_a_holiday_counts_only_if_prices_moved_on_it(closes):
     assert copied.sessions.date(2) == "2023-07-05"
     assert traded.sessions.date(2) == "2023-07-04"
     assert traded.sessions.close[2] == np.datetime64("2023-07-04T20:00:00")
-
-
-def test_prices_of_another_exchange_need_its_calendar(closes):
-    dates = trading_sessions("XTKS", np.datetime64("2023-01-04"), np.datetime64("2023-10-01")).dates
-    prices = closes({"7203": {str(date): 100 + number for number, date in enumerate(dates)}})
-    with pytest.raises(KgeventError, match="--calendar"):
-        Market.of(prices)
-    assert np.isfinite(Market.of(prices, "XTKS").returns(Target())).sum() == len(dates) - 1
-
-
-def test_newer_prices_rescale_the_history_and_erase_nothing(closes):
-    stored = closes({"A": week(100, 102, 104, None, None)}, open=[99, 101, 103])
-    merged = merge_prices(stored, closes({"A": week(None, None, 52, 53, None)}))
-    assert merged.adj_close.tolist() == [50, 51, 52, 53]
-    assert Market.of(merged).adjusted["open"][:3, 0].tolist() == pytest.approx([49.5, 50.5, 51.5])
-    assert merged.date.tolist() == list(pd.to_datetime(WEEK[:4]))

@@ -64,7 +64,7 @@ def test_late_news_and_corrected_prices_give_what_scoring_afresh_gives(small_cop
     kgevent.extract_news(write_news([{"published": "2021-08-02", "title": "Norvale sues Corvane"}]), run)
     updated = kgevent.predict(run, "kdtcn")
     assert updated.date[~np.isclose(updated.score, corrected.score, atol=1e-6)].min() == pd.Timestamp("2021-08-04")
-    (afresh,) = kgevent.load_predictor(run, "kdtcn", warm=False).scorer.score_from(0)
+    (afresh,) = kgevent.load_predictor(run, "kdtcn", warm=False).explainer.scorer.score_from(0)
     np.testing.assert_allclose(updated.score, afresh.score, atol=1e-6)
 
 
@@ -75,7 +75,7 @@ def test_a_model_outlives_new_vectors_another_graph_and_a_move(small_copy, tmp_p
     kgevent.embed(small_copy.run, "discrete", dim=32)
     shutil.rmtree(small_copy.run / "cache")
     moved = small_copy.run.rename(tmp_path / "moved")
-    (afresh,) = kgevent.load_predictor(moved, "dnn", warm=False).scorer.score_from(0)
+    (afresh,) = kgevent.load_predictor(moved, "dnn", warm=False).explainer.scorer.score_from(0)
     np.testing.assert_allclose(afresh.score, before.score, atol=1e-6)
 
 
@@ -161,7 +161,7 @@ def test_a_mistake_in_the_options_names_its_remedy(cli, small, arguments, messag
         (lambda prices: prices.assign(ticker="X" + prices.ticker), {}, "link --kb"),
         (lambda prices: prices.assign(date=prices.date.str.replace("2021", "2010")), {}, "don't overlap"),
         (lambda prices: prices.drop(columns="open"), {"target": "open-close"}, "`open` column"),
-        (lambda prices: prices.assign(close=1.0), {}, "moves the same way"),
+        (lambda prices: prices.assign(open=1.0, close=1.0), {}, "moves the same way"),
         (lambda prices: prices, {"epoch": 3}, "Unknown option 'epoch'"),
     ],
 )

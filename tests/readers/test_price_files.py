@@ -101,3 +101,10 @@ def test_company_table(save):
     ]
     with pytest.raises(KgeventError, match="line 2: the name is empty"):
         read_companies(save("ticker,name\nNRV,\n"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-32"])
+def test_prices_in_another_encoding_give_one_message(tmp_path, encoding):
+    (tmp_path / "prices.csv").write_text("date,close\r\n2024-01-02,10\r\n", encoding=encoding)
+    with pytest.raises(KgeventError, match="prices.csv is not UTF-8"):
+        read_prices(tmp_path / "prices.csv")

@@ -16,6 +16,7 @@ import kgevent
 from kgevent.errors import KgeventError
 from kgevent.store import files, ingest
 from kgevent.store.export import write_csv
+from kgevent.store.outputs import Output
 from kgevent.store.repeats import find_repeats
 from kgevent.store.run import Run
 from kgevent.times import known_at, published_by
@@ -144,5 +145,19 @@ def test_a_bare_date_counts_from_its_end_and_undated_news_is_never_early():
 
 
 def test_csv_text_is_never_a_formula(tmp_path):
-    write_csv(pd.DataFrame({"ticker": ["=1+1", "NA"], "score": [-0.5, 0.5]}), tmp_path / "out.csv")
+    write_csv(pd.DataFrame({"ticker": ["=1+1", "NA"], "score": [-0.5, 0.5]}), Output(tmp_path / "out.csv"))
     assert (tmp_path / "out.csv").read_text() == "ticker,score\n'=1+1,-0.5\nNA,0.5\n"
+
+
+@pytest.mark.parametrize("name", ["news.csv", "renamed.csv"])
+def test_a_file_that_has_grown_is_never_stored_under_two_readings(tmp_path, name):
+    rows = "date,title\n2024-03-04 09:00,Norvale sues Corvane\n"
+    (tmp_path / "news.csv").write_text(rows)
+    kgevent.extract_news(tmp_path / "news.csv", tmp_path / "run", timezone="Asia/Tokyo")
+    (tmp_path / name).write_text(rows + "2024-03-05 09:00,Corvane cuts jobs\n")
+    with pytest.raises(KgeventError, match="timezone 'Asia/Tokyo'"):
+        kgevent.extract_news(tmp_path / name, tmp_path / "run", timezone="America/New_York")
+    (tmp_path / "other.csv").write_text("date,title\n2024-03-05 09:00,Zentara hires Ruiz\n")
+    assert (
+        kgevent.extract_news(tmp_path / "other.csv", tmp_path / "run", timezone="America/New_York").run.documents == 2
+    )

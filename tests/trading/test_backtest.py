@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from kgevent.predictors.backtest import portfolios
 from kgevent.predictors.backtest.signals import alphalens_factor, qlib_signal
 from kgevent.predictors.backtest.strategies import BacktestSettings, run_backtest
 from kgevent.predictors.market import Market
-from kgevent.predictors.sessions import Target
+from kgevent.predictors.sessions import Target, trading_sessions
 from kgevent.readers.prices import read_prices
 
 DAYS = pd.to_datetime(["2024-03-01", "2024-03-04", "2024-03-05", "2024-03-06"])  # Friday to Wednesday
@@ -110,13 +111,29 @@ def test_each_export_is_lagged_once():
     friday, monday = DAYS[:2]
     for target, date, price in (("next-close", friday, 100), ("open-open", monday, 105)):
         assert qlib_signal(scores, market, Target(target))[friday, "A"] == 0.5
-        factor, prices = alphalens_factor(scores, market, Target(target))
+        factor, prices = alphalens_factor(scores, market, Target(target), False)
         assert (factor[date, "A"], prices.loc[date, "A"]) == (0.5, price)
+    factor, prices = alphalens_factor(scores, market, Target(), True)  # it read Friday's close, so can't trade at it
+    assert (factor[monday, "A"], prices.loc[monday, "A"]) == (0.5, 105)
 
 
 def test_an_event_study_is_never_traded():
-    for export in (qlib_signal, alphalens_factor):
+    for export in (qlib_signal, partial(alphalens_factor, reads_prices=False)):
         with pytest.raises(KgeventError, match="event study"):
             export(scores_of(SCORES), market_of(close=CLOSES), Target("car3"))
     with pytest.raises(KgeventError, match="event study"):
         backtest(target="car3")
+
+
+@pytest.mark.parametrize(("calendar", "year"), [("XNYS", 252), ("24/7", 365), ("XTKS", 245)])
+def test_returns_are_annualised_by_the_calendars_own_year(calendar, year):
+    days = pd.DatetimeIndex(trading_sessions(calendar, np.datetime64("2021-01-04"), np.datetime64("2024-01-04")).dates)
+    market = Market.of(read_prices(pd.DataFrame({"date": days, "close": 1.001 ** np.arange(len(days))})), calendar)
+    result = run_backtest(
+        scores_of({"PRICES": [1.0] * (len(days) - 1)}, days[1:]),
+        market,
+        Target(),
+        False,
+        BacktestSettings(random_runs=0),
+    )
+    assert result.strategies["market"].annual_return == pytest.approx(1.001**year - 1, rel=0.005)

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.optim.adam import adam
 
 from kgevent.console import log, progress
 from kgevent.embedding.networks.slots import Slots
+from kgevent.errors import KgeventError
 from kgevent.store import files
 
 PATIENCE = 2
@@ -42,13 +41,12 @@ class Checkpoint:
     path: Path
 
     def save(self, parts: dict[str, dict[str, Tensor]], curve: list[dict[str, float]]) -> None:
-        flat = {f"{part}/{name}": t.cpu().contiguous() for part, state in parts.items() for name, t in state.items()}
+        flat = {f"{part}/{name}": t.cpu() for part, state in parts.items() for name, t in state.items()}
         flat["curve"] = torch.frombuffer(bytearray(json.dumps(curve).encode()), dtype=torch.uint8)
-        with files.atomic(self.path) as partial:
-            partial.write_bytes(save(flat))
+        files.write_tensors(self.path, flat)
 
     def load(self) -> tuple[dict[str, dict[str, Tensor]], list[dict[str, float]]]:
-        flat = load_file(self.path)
+        flat = files.read_tensors(self.path, "pt")
         curve = json.loads(flat.pop("curve").numpy().tobytes())
         parts: dict[str, dict[str, Tensor]] = {}
         for key, tensor in flat.items():
@@ -152,7 +150,7 @@ class Trainer:
     def _resume(self, checkpoint: Checkpoint) -> None:
         try:
             parts, self.curve = checkpoint.load()
-        except SafetensorError:
+        except KgeventError:
             log.warning(f"{checkpoint.path} is damaged, so training starts again.")
             return
         self.objective.load_state_dict(parts["now"], strict=False)

@@ -12,36 +12,36 @@ from kgevent.console import log
 from kgevent.embedding.words.table import WordTable
 from kgevent.embedding.words.vocabulary import split_words
 from kgevent.errors import KgeventError
-from kgevent.store import files
+from kgevent.stamps import stamp
+from kgevent.text import lexicon
 
-TABLE_VERSION = 2  # raise it when `distil` would build a different table
 SKIPGRAM_WORDS = 12_000_000  # read in all, over its passes
 MAX_FILE_WORDS = 200_000
 
 
-@cache
 def pretrained_words(source: str = "auto") -> WordTable:
     """The table distilled from "minilm" or "spacy". "auto" is MiniLM's, wherever that model can be had."""
-    if source == "auto":
-        from kgevent.embedding.sentences import ModelUnavailable
+    if source != "auto":
+        return _distilled(source)
+    from kgevent.embedding.sentences import ModelUnavailable
 
-        try:
-            return pretrained_words("minilm")
-        except ModelUnavailable as error:
-            log.warning(
-                f"{error}\nUsing spaCy's en_core_web_md vectors instead. To go straight to them: --words spacy."
-            )
-            return pretrained_words("spacy")
+    try:
+        return _distilled("minilm")
+    except ModelUnavailable as error:
+        log.warning(f"{error}\nUsing spaCy's en_core_web_md vectors instead. To go straight to them: --words spacy.")
+        return _distilled("spacy")
 
+
+@cache
+def _distilled(source: str) -> WordTable:
     def build(folder: Path) -> None:
         from kgevent.embedding.words.distil import distil
 
-        table = distil(source)
-        files.write_json(folder / "keys.json", table.keys)
-        files.write_array(folder / "vectors.npy", table.vectors)
+        distil(source).save(folder)
 
-    folder = resources.cached(f"words-{source}-{TABLE_VERSION}", build)
-    return WordTable(files.read_json(folder / "keys.json"), files.read_array(folder / "vectors.npy"), source)
+    here = Path(__file__).parent
+    recipe = stamp(here, here.parent / "data", here.parent / "sentences.py", lexicon.STAMP)
+    return WordTable.load(resources.cached(f"words-{source}-{recipe}", build), source)
 
 
 def skipgram_words(texts: Sequence[str], dim: int, seed: int) -> WordTable:

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from kgevent.embedding.words.vocabulary import SPELLING_ROWS, VERB, Vocabulary
+from kgevent.stamps import stamp
+from kgevent.store import files
 
 _AXES_SAMPLE = 12_000
 
@@ -17,6 +20,18 @@ class WordTable:
     keys: list[str]
     vectors: np.ndarray
     source: str
+
+    @classmethod
+    def load(cls, folder: Path, source: str) -> "WordTable":
+        return cls(files.read_json(folder / "keys.json"), files.read_array(folder / "vectors.npy"), source)
+
+    def save(self, folder: Path) -> None:
+        files.write_json(folder / "keys.json", self.keys)
+        files.write_array(folder / "vectors.npy", self.vectors)
+
+    @cached_property
+    def stamp(self) -> str:
+        return stamp(self.keys, self.vectors)
 
     @property
     def dim(self) -> int:
