@@ -100,7 +100,7 @@ def _scores(f1: float, precision: float, recall: float) -> str:
 def _headline_rows(bench: Bench, scorer: Any) -> Iterator[Row]:
     headlines, gold = (scorer.read(bench.data / f"headlines/{name}.jsonl") for name in ("headlines", "gold"))
     labels = {row["id"]: row["events"] for row in gold}
-    textacy = load_textacy()
+    textacy = load_textacy(lemmas=True)
     for name, case in CASES.items():
         titles = [case(headline["title"]) for headline in headlines]
         ours, peer = (
@@ -124,7 +124,9 @@ def _carb_row(bench: Bench, scorer: Any) -> Row:
         return scorer.score(gold, dict(zip(map(scorer.key, sentences), tuples, strict=True)))
 
     ours = score([list(map(asdict, events)) for events in _extract(sentences)])
-    return Row("CaRB, development split", _scores(*ours), f"textacy: F1 {score(load_textacy()(sentences))[0]:.3f}")
+    return Row(
+        "CaRB, development split", _scores(*ours), f"textacy: F1 {score(load_textacy(lemmas=True)(sentences))[0]:.3f}"
+    )
 
 
 def _as_written(event: dict[str, Any]) -> tuple[str, list[str], float]:

@@ -94,24 +94,35 @@ def _rdflib_parse(path: Path) -> Cost:
 def _transe_speed() -> Iterator[Row]:
     """Both sides train on each triple and its reciprocal, with 100 dimensions and batches of 1,024."""
     import torch
-    from pykeen.models import TransE
+    from pykeen.models import ERModel
     from pykeen.training import SLCWATrainingLoop
     from pykeen.triples import CoreTriplesFactory
+
+    from kgevent.kb.transe_model import SparseTable
 
     logging.getLogger("pykeen").setLevel(logging.ERROR)
     triples = _random_triples(300_000)
     graph = Graph.of(facts=[(f"e{head}", f"r{relation}", f"e{tail}") for head, relation, tail in triples.tolist()])
     fit_transe([("warm", "up", "first")], TransESettings(epochs=1))
-    for negatives, peer_count in ((1, 25_000), (256, 5_000)):
+    for negatives, peer_count in ((1, 300_000), (256, 10_000)):
         settings = TransESettings(epochs=1, negatives=negatives, device="cpu")
         ours = len(triples) / best_seconds(lambda settings=settings: fit_transe(graph, settings), 1)
         few = triples[:peer_count]
         both_ways = torch.from_numpy(np.concatenate([few, few[:, ::-1] + [0, RELATIONS, 0]]))
         facts = CoreTriplesFactory(both_ways, ENTITIES, 2 * RELATIONS)
-        model = TransE(triples_factory=facts, embedding_dim=settings.dim, random_seed=0)
+        # As an expert would: sparse gradients and Adagrad. The stock model updates every row at every step.
+        model = ERModel(
+            triples_factory=facts,
+            interaction="TransE",
+            interaction_kwargs={"p": 2},
+            entity_representations=SparseTable(ENTITIES, settings.dim),
+            relation_representations=SparseTable(2 * RELATIONS, settings.dim),
+            random_seed=0,
+        )
         loop = SLCWATrainingLoop(
             model=model,
             triples_factory=facts,
+            optimizer="Adagrad",
             negative_sampler_kwargs={"num_negs_per_pos": negatives},
             automatic_memory_optimization=False,
         )
@@ -119,7 +130,7 @@ def _transe_speed() -> Iterator[Row]:
         loop.train(facts, num_epochs=1, batch_size=settings.batch_size, use_tqdm=False, pin_memory=False)
         peer = peer_count / (time.perf_counter() - start)
         measure = f"`fit_transe`, {ENTITIES:,} entities, negatives per triple: {negatives}"
-        yield Row(measure, f"{ours:,.0f} triples/s", f"stock PyKEEN: {peer:,.0f}", ours / peer)
+        yield Row(measure, f"{ours:,.0f} triples/s", f"PyKEEN, sparse with Adagrad: {peer:,.0f}", ours / peer)
 
 
 def _mention_accuracy(bench: Bench) -> Iterator[Row]:

@@ -152,8 +152,6 @@ def _planted_run(bench: Bench, scenario: str) -> tuple[Planted, Path]:
 
 
 def _planted_row(planted: Planted, predictor: Predictor, scenario: str) -> Row:
-    from sklearn.metrics import matthews_corrcoef
-
     dates, causes = predictor.market.sessions.dates, planted.causes
     days = np.searchsorted(dates, causes.date) - predictor.target.is_event_study  # car3 is dated by the news
     moves = predictor.moves[days, pd.Index(predictor.market.tickers).get_indexer(causes.ticker)]
@@ -161,12 +159,14 @@ def _planted_row(planted: Planted, predictor: Predictor, scenario: str) -> Row:
     right = causes[(causes.score > 0) == (causes.move > 0)].head(EXPLAINED)
     tops = [predictor.explain(cause.ticker, cause.date).events[0].text.strip(".") for cause in right.itertuples()]
     metrics, first = predictor.metrics, np.mean(right.sentence == tops)
-    mcc = metrics["test"]["mcc"] if scenario == "role" else matthews_corrcoef(causes.move > 0, causes.score > 0)
+    # Outside `role`, most samples have no planted move. Every move beyond 2% is planted.
+    reports = metrics["test"], metrics["baselines"]["tfidf"]
+    ours, theirs = (report["mcc"] if scenario == "role" else report["large_moves"]["mcc"] for report in reports)
     return Row(
         f"Planted `{scenario}` signal, 10% flipped, one seed: MCC of {predictor.settings.model}"
-        + " on the planted moves" * (scenario != "role"),
-        f"{mcc:.2f}; the cause ranks first in {first:.0%} of {len(right)} right predictions",
-        f"TF-IDF {metrics['baselines']['tfidf']['mcc']:.2f}",
+        + " on moves beyond 2%" * (scenario != "role"),
+        f"{ours:.2f}; the cause ranks first in {first:.0%} of {len(right)} right predictions",
+        f"TF-IDF {theirs:.2f}",
     )
 
 

@@ -1,4 +1,4 @@
-"""The peer for extraction: textacy's triples over stock spaCy. As a script, it reads a news file in two processes."""
+"""The peer for extraction: textacy's triples over spaCy. As a script, it reads a news file in two processes."""
 
 import json
 import sys
@@ -10,11 +10,12 @@ from typing import Any
 from kgevent import resources
 
 
-def load_textacy() -> Callable[[list[str]], list[list[dict[str, Any]]]]:
+def load_textacy(lemmas: bool = False) -> Callable[[list[str]], list[list[dict[str, Any]]]]:
+    """Its triples use neither named entities nor lemmas, so those are left out. Only the scorers want `lemmas`."""
     import spacy
     from textacy.extract import subject_verb_object_triples
 
-    nlp = spacy.load(resources.spacy_model())
+    nlp = spacy.load(resources.spacy_model(), exclude=["ner"] if lemmas else ["ner", "lemmatizer"])
 
     def event(triple: Any) -> dict[str, Any]:
         actor, action, object = (" ".join(token.text for token in part) for part in triple)

@@ -109,6 +109,10 @@ def title_and_lead_events(run: Run, documents: int = 4000) -> tuple[list[Event],
     return [title for title, _ in differing], [lead for _, lead in differing]
 
 
+def slots(event: Event | Triple) -> Triple:
+    return event.triple if isinstance(event, Event) else event
+
+
 def sentence(event: Event | Triple) -> str:
     """What a sentence encoder is given."""
-    return " ".join((event.actor, event.predicate, event.object) if isinstance(event, Event) else event).strip()
+    return " ".join(slots(event)).strip()

@@ -3,9 +3,10 @@
 import copy
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -28,6 +29,7 @@ from kgevent.embedding.words.sources import pretrained_words
 from kgevent.embedding.words.vocabulary import VERB, Vocabulary
 from kgevent.kb.graph import rows_of
 from kgevent.store.run import Run
+from kgevent.text.triples import event_from_triple
 
 QUERY = "Oracle sues Google"
 SMALL = 1000  # headlines
@@ -67,11 +69,12 @@ def _encoding_rate(run: Path) -> Row:
     tuples = list(dict.fromkeys(rows_of(Run(run).events(["actor", "action", "object"]))))[:ENCODED]
     sentences = [scores.sentence(triple) for triple in tuples[:: len(tuples) // PEER_ENCODED]]
     encoder, peer = kgevent.load(run, "ntn"), SentenceTransformer(MODEL, device="cpu")
+    peer = peer.bfloat16() if has_bfloat16("cpu") else peer
     encoder.encode([("a", "buys", "b")])
     peer.encode(["a buys b"])
     rate = len(tuples) / best_seconds(lambda: encoder.encode(tuples), 1)
     peer_rate = len(sentences) / best_seconds(lambda: peer.encode(sentences, batch_size=128), 1)
-    peer_figure = f"all-MiniLM-L6-v2: {peer_rate:,.0f} /s"
+    peer_figure = f"all-MiniLM-L6-v2{' in bfloat16' * has_bfloat16('cpu')}: {peer_rate:,.0f} /s"
     return Row("`encode`, distinct tuples", f"{rate:,.0f} /s", peer_figure, rate / peer_rate)
 
 
@@ -115,26 +118,36 @@ def quality(bench: Bench) -> Iterator[Row]:
     def minilm(events: Sequence[scores.Triple]) -> np.ndarray:
         return encode_sentences([scores.sentence(event) for event in events])
 
+    def minilm_by_slot(events: Sequence[scores.Triple]) -> np.ndarray:
+        return np.hstack([encode_sentences(slot) for slot in zip(*map(scores.slots, events), strict=True)])
+
     def mean_words(events: Sequence[scores.Triple]) -> np.ndarray:
         return encoders["words"].encode_texts([scores.sentence(event) for event in events])
 
     def retrieval(encode: scores.Encode) -> float:
         return scores.retrieval(*map(encode, titles_and_leads))
 
-    def beside_minilm(measure: str, ours: str, peer: str) -> Row:
-        return Row(f"Default `ntn`: {measure}", ours, f"all-MiniLM-L6-v2: {peer}")
+    def beside_minilm(measure: str, score: Callable[[scores.Encode], str], ours: str = "") -> Row:
+        peer = f"all-MiniLM-L6-v2: {score(minilm)}; on each slot, concatenated: {score(minilm_by_slot)}"
+        return Row(f"Default `ntn`: {measure}", ours or score(ntn.encode), peer)
 
-    rhos = ("{:.2f} ({:.2f} to {:.2f})".format(*scores.transitive(encode, sets)) for encode in (ntn.encode, minilm))
-    yield beside_minilm("transitive similarity, rho (95% interval), 54 development pairs", *rhos)
-    hards = (f"{scores.hard(encode, sets):.2f}" for encode in (ntn.encode, minilm))
-    yield beside_minilm("hard similarity, extended, 500 development cases", *hards)
+    yield beside_minilm(
+        "transitive similarity, rho (95% interval), on the 54 pairs that chose our settings",
+        lambda encode: "{:.2f} ({:.2f} to {:.2f})".format(*scores.transitive(encode, sets)),
+    )
+    yield beside_minilm(
+        "hard similarity, extended, on the 500 cases that chose our settings",
+        lambda encode: f"{scores.hard(encode, sets):.2f}",
+    )
     blind = _without_verbs(ntn, scores.probe_verbs())
     for measure, probe in scores.NEARER_THAN.items():
-        shares = f"{probe(blind.encode):.0%} with the verbs held out; {probe(ntn.encode):.0%} as shipped"
-        yield beside_minilm(f"a paraphrase is nearer than {measure}", shares, f"{probe(minilm):.0%}")
-    peers = f"{retrieval(minilm):.2f}; mean of word vectors: {retrieval(mean_words):.2f}"
+        shares = f"{probe(blind):.0%} with the verbs held out; {probe(ntn.encode):.0%} as shipped"
+        yield beside_minilm(
+            f"a paraphrase is nearer than {measure}", lambda encode, probe=probe: f"{probe(encode):.0%}", shares
+        )
     measure = f"a title's event finds its lead's among {len(titles_and_leads[0]):,}, MRR"
-    yield beside_minilm(measure, f"{retrieval(ntn.encode):.2f}", peers)
+    yield beside_minilm(measure, lambda encode: f"{retrieval(encode):.2f}")
+    yield Row("The mean of word vectors: the same", f"{retrieval(mean_words):.2f}")
 
     gaps = {method: scores.founder_gaps(encoders[method].encode) for method in ("kgeb", "ntn")}
     measure = '`kgeb`: "Steve Jobs quits Apple" is nearer "Bill Gates leaves Microsoft" than "John leaves Starbucks" by'
@@ -146,6 +159,8 @@ def quality(bench: Bench) -> Iterator[Row]:
     small = Run(_small_run(bench))
     variants[f"`ntn` on {SMALL:,} headlines"] = fit_encoder(small, EmbedSettings())
     variants[f"`ntn --words spacy` on {SMALL:,} headlines"] = fit_encoder(small, EmbedSettings(words="spacy"))
+    with patch.object(Trainer, "run", return_value=[]):
+        variants["`ntn` with no training"] = fit_encoder(small, EmbedSettings())
     published = EmbedSettings(objective="margin", max_events=MARGIN_SAMPLE)
     variants[f"`ntn --objective margin` on {MARGIN_SAMPLE:,} events"] = fit_encoder(Run(run), published)
     for name, encoder in variants.items():
@@ -155,9 +170,9 @@ def quality(bench: Bench) -> Iterator[Row]:
         yield Row(f"{name}: rho / hard / roles / direction / retrieval MRR", result)
 
 
-def _without_verbs(encoder: Encoder, verbs: set[str]) -> Encoder:
-    """With no verb entry for these, which is where WordNet's verb synonyms and antonyms, and training, reach them."""
+def _without_verbs(encoder: Encoder, verbs: set[str]) -> scores.Encode:
+    """As if no list knew these verbs: they have no verb entry, through which WordNet reaches them, and no direction."""
     hidden, blind = {VERB + verb for verb in verbs}, copy.copy(encoder)
     keys = [f"hidden {key}" if key in hidden else key for key in encoder.lookup.vocabulary.keys]
     blind.lookup = replace(encoder.lookup, vocabulary=Vocabulary(keys))
-    return blind
+    return lambda triples: blind.encode([replace(event_from_triple(*triple), direction=0) for triple in triples])

@@ -203,9 +203,11 @@ class Scanner:
         for match in _SYMBOL.finditer(text):
             if match["exchange"] and match["exchange"].lower() not in word_list("exchange"):
                 continue
+            if match["market"] in _US_MARKETS and text.startswith(".", match.end()):  # "U.K."
+                continue
             ticker = match["tag"] or match["listed"] or match["suffixed"] or match["aside"]
             rows = self._index.with_ticker(ticker_key(ticker))
-            if not rows and match["market"] in _US_MARKETS and not text.startswith(".", match.end()):
+            if not rows and match["market"] in _US_MARKETS:
                 rows = self._index.with_ticker(re.sub("[a-c]$", lambda letter: f"-{letter[0].upper()}", match["stem"]))
             if rows and match["aside"]:  # brackets also hold acronyms, so the name before them must fit
                 opening = {token_key(token)[:3] for token in TOKEN.findall(text[: match.start()])}

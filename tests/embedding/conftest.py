@@ -1,10 +1,19 @@
 import json
 import random
+from copy import deepcopy
 from datetime import date, timedelta
+from unittest.mock import patch
 
+import numpy as np
 import pytest
 
 import kgevent
+from kgevent.embedding.inputs import as_table
+from kgevent.embedding.settings import EmbedSettings
+from kgevent.embedding.stage import fit_encoder
+from kgevent.embedding.training.contrastive import Contrastive
+from kgevent.embedding.training.loop import Trainer
+from kgevent.embedding.words.sources import pretrained_words
 
 COMPANIES = ["Norvale", "Brightwell", "Corvane", "Zentara", "Halcyra", "Ostrel"]
 ACTIONS = [("buys", None), ("sues", None), ("raises", "its forecast"), ("cuts", "its dividend"), ("closes", "a plant"),
@@ -64,6 +73,28 @@ def linked_run(make_run):
 @pytest.fixture(scope="session")
 def ntn(linked_run):
     return kgevent.embed(linked_run, "ntn")
+
+
+@pytest.fixture(scope="session")
+def untrained(linked_run):
+    """The default network as it starts. A test of learning must fail on it."""
+    with patch.object(Trainer, "run", return_value=[]):
+        return fit_encoder(kgevent.Run(linked_run), EmbedSettings())
+
+
+@pytest.fixture(scope="session")
+def unseen_loss(untrained):
+    """An encoder's contrastive loss on other news than it was fitted on."""
+    table = as_table(invented_news(400, seed=1))
+
+    def loss(encoder):
+        objective = Contrastive(
+            deepcopy(untrained.module), encoder.lookup.rows(table), np.arange(400), pretrained_words()
+        )
+        objective.network = encoder.module
+        return sum(objective.losses(np.arange(400), np.random.default_rng(0)).values()).item()
+
+    return loss
 
 
 @pytest.fixture

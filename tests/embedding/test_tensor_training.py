@@ -26,10 +26,11 @@ def test_a_block_is_the_published_formula(rank):
 
 
 @pytest.mark.parametrize("block", ["actor_block", "object_block", "event_block"])
-def test_each_tensor_shapes_the_default_vectors(ntn, linked_run, block):
-    ablated = kgevent.load(linked_run, "ntn")
-    getattr(ablated.module, block).mix.data.zero_()
-    assert np.linalg.norm(ablated.encode(FACT) - ntn.encode(FACT)) > 0.05
+def test_training_reaches_the_vectors_through_each_tensor(ntn, untrained, linked_run, block):
+    reset = kgevent.load(linked_run, "ntn")
+    for name in ("left", "right", "mix"):
+        getattr(getattr(reset.module, block), name).data = getattr(getattr(untrained.module, block), name).data
+    assert np.linalg.norm(reset.encode(FACT) - ntn.encode(FACT)) > 0.005
 
 
 def test_margin_has_the_papers_shape_learns_and_leaves_words_frozen(make_run, small_words):

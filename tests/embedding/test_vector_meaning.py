@@ -25,8 +25,14 @@ def cosine(encoder, first, second):
         (("Dravik", "sues", "Lumera"), ("Dravik Inc.", "sues", "Lumera"), ("Pellamy", "sues", "Lumera")),
     ],
 )
-def test_nearer_and_farther(ntn, event, nearer, farther):
-    assert cosine(ntn, event, nearer) > cosine(ntn, event, farther) + 0.03
+def test_training_keeps_the_meaning_that_the_network_starts_with(ntn, untrained, event, nearer, farther):
+    """This is no test of learning: the word table, the marks and the starting weights give it."""
+    for encoder in (untrained, ntn):
+        assert cosine(encoder, event, nearer) > cosine(encoder, event, farther) + 0.03
+
+
+def test_training_lowers_the_loss_on_unseen_events(ntn, untrained, unseen_loss):
+    assert unseen_loss(ntn) < 0.95 * unseen_loss(untrained)
 
 
 def test_negated_events_keep_their_names_apart(ntn):
