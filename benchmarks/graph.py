@@ -98,7 +98,7 @@ def _transe_speed() -> Iterator[Row]:
     from pykeen.training import SLCWATrainingLoop
     from pykeen.triples import CoreTriplesFactory
 
-    from kgevent.kb.transe_model import SparseTable
+    from kgevent.kb.transe.model import SparseTable
 
     logging.getLogger("pykeen").setLevel(logging.ERROR)
     triples = _random_triples(300_000)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Bench, Row
-from kgevent.predictors.market import PRICE_COLUMNS, Market
-from kgevent.predictors.sessions import Target
+from kgevent.predictors.market.grid import PRICE_COLUMNS, Market
+from kgevent.predictors.market.sessions import Target
 from kgevent.readers.prices import read_prices
 
 SETS = {"S&P 500 stocks": "sp500_stocks", "StockNet": "stocknet"}

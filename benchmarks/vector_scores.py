@@ -13,7 +13,7 @@ import kgevent
 from kgevent.embedding.words.table import unit_rows
 from kgevent.records import Event
 from kgevent.store.run import Run
-from kgevent.text.actions import read_action
+from kgevent.text.rules.actions import read_action
 
 Triple = Sequence[str]
 Encode = Callable[[Sequence[Any]], np.ndarray]

@@ -29,7 +29,7 @@ from kgevent.embedding.words.sources import pretrained_words
 from kgevent.embedding.words.vocabulary import VERB, Vocabulary
 from kgevent.kb.graph import rows_of
 from kgevent.store.run import Run
-from kgevent.text.triples import event_from_triple
+from kgevent.text.rules.triples import event_from_triple
 
 QUERY = "Oracle sues Google"
 SMALL = 1000  # headlines

@@ -43,7 +43,7 @@ def query(
     as_json: Annotated[bool, Option("--json", help="Print SPARQL's JSON results instead of CSV.")] = False,
 ) -> None:
     """Run SPARQL over a run's graph and events, or over --kb."""
-    from kgevent.kb.sparql import query_text, write_result
+    from kgevent.kb.rdf.sparql import query_text, write_result
     from kgevent.pipeline import kb
 
     write_result(kb.query(query_text(sparql), run, graphs), as_json)

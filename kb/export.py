@@ -24,14 +24,14 @@ _EVENT_TEXTS = ("id", "actor", "predicate", "object", "modality")
 
 
 def run_statements(run: Run) -> Iterator["Triple"]:
-    from kgevent.kb.turtle import event_statements, graph_statements
+    from kgevent.kb.rdf.turtle import event_statements, graph_statements
 
     return chain(graph_statements(run_graph(run)), event_statements(run))
 
 
 def write_turtle(run: Run, out: Output) -> None:
     """The graph, the facts that the news states, the events and their documents. The run must be linked."""
-    from kgevent.kb.turtle import write_statements
+    from kgevent.kb.rdf.turtle import write_statements
 
     write_statements(run_statements(run), out)
 

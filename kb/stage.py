@@ -10,10 +10,9 @@ import pyarrow.compute as pc
 from kgevent.collector import collector_paused
 from kgevent.console import progress
 from kgevent.errors import KgeventError
-from kgevent.kb.claims import Claim
-from kgevent.kb.default import CODE
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
 from kgevent.kb.linker import Linker
+from kgevent.kb.linker.claims import Claim
 from kgevent.kb.vocabulary import relation_labels
 from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_events, to_table
 from kgevent.stamps import stamp
@@ -24,7 +23,7 @@ from kgevent.store.workers import Workers
 from kgevent.text import lexicon
 from kgevent.times import published_by
 
-LINKER = stamp(CODE, lexicon.STAMP)
+LINKER = stamp(Path(__file__).parent, lexicon.STAMP)
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
          "actor_class", "object_class")  # fmt: skip

@@ -10,7 +10,7 @@ import pandas as pd
 
 from kgevent.calendars import DEFAULT_CALENDAR
 from kgevent.errors import KgeventError, check_choice
-from kgevent.predictors.sessions import trading_sessions
+from kgevent.predictors.market.sessions import trading_sessions
 from kgevent.store.outputs import UnnamedOutput
 
 SCENARIOS = {

@@ -13,11 +13,11 @@ import pandas as pd
 from kgevent.console import listed
 from kgevent.errors import KgeventError
 from kgevent.predictors.backtest.strategies import Backtest, BacktestSettings, run_backtest
-from kgevent.predictors.history import History
-from kgevent.predictors.market import Market
+from kgevent.predictors.market.grid import Market
 from kgevent.predictors.models import MODELS, PRICE_MODELS
+from kgevent.predictors.samples.splits import Split
+from kgevent.predictors.scoring.history import History
 from kgevent.predictors.settings import TrainSettings
-from kgevent.predictors.splits import Split
 from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run
@@ -25,10 +25,10 @@ from kgevent.tickers import spellings_by_key, ticker_key
 
 if TYPE_CHECKING:
     from kgevent.kb.graph import Graph
-    from kgevent.predictors.explainer import Explainer
-    from kgevent.predictors.explanation import Explanation
-    from kgevent.predictors.news import Relink
-    from kgevent.predictors.scorer import Scorer
+    from kgevent.predictors.explain.explainer import Explainer
+    from kgevent.predictors.explain.explanation import Explanation
+    from kgevent.predictors.samples.news import Relink
+    from kgevent.predictors.scoring.scorer import Scorer
 
 
 def save_description(folder: Path, run: Run, settings: TrainSettings, splits: list[Split], link_graph: "Graph") -> None:
@@ -151,9 +151,9 @@ class Predictor:
 
     def scorer(self, market: Market) -> "Scorer":
         """What runs the stored networks on the run's news and on these prices."""
-        from kgevent.predictors.fit import Fit  # these import torch, which a backtest doesn't need
-        from kgevent.predictors.news import Corpus
-        from kgevent.predictors.scorer import Scorer
+        from kgevent.predictors.samples.news import Corpus
+        from kgevent.predictors.scoring.fit import Fit  # these import torch, which a backtest doesn't need
+        from kgevent.predictors.scoring.scorer import Scorer
 
         self._check_identity()
         # Once the run has been linked with another graph, the model links the news with its own.
@@ -164,7 +164,7 @@ class Predictor:
 
     @cached_property
     def explainer(self) -> "Explainer":
-        from kgevent.predictors.explainer import Explainer
+        from kgevent.predictors.explain.explainer import Explainer
 
         return Explainer(self.scorer(self.market), self.moves)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from kgevent.errors import KgeventError, check_choice
+from kgevent.predictors.market.sessions import Target
 from kgevent.predictors.models import network_class
-from kgevent.predictors.sessions import Target
 from kgevent.times import iso_date
 
 SAMPLE_SETS = ("news", "all", "stocknet")

@@ -40,7 +40,7 @@ _BLOCK = 256  # always this many: the rounding of a matrix product depends on it
 
 
 @dataclass(frozen=True)
-class Fit:
+class FitRecord:
     """What an encoder was fitted with, and on."""
 
     settings: dict[str, Any]  # resolved; "words" names the source that was used
@@ -54,7 +54,7 @@ class Fit:
 class Encoder:
     """A fitted method. `module(batch(events))` is `encode(events)` with gradients."""
 
-    def __init__(self, fit: Fit, module: nn.Module, lookup: WordLookup | FeatureLookup, seen: np.ndarray) -> None:
+    def __init__(self, fit: FitRecord, module: nn.Module, lookup: WordLookup | FeatureLookup, seen: np.ndarray) -> None:
         self.fit, self.module, self.lookup = fit, module, lookup
         self.method: str = fit.settings["method"]
         self.dim: int = fit.settings["dim"]
@@ -188,7 +188,7 @@ def load_encoder(folder: str | Path) -> Encoder:
         if config.pop("format") > FORMAT:
             raise KgeventError(f"{folder} was saved by a newer kgevent. Upgrade kgevent.")
         links = GraphLinks.load(folder, config["settings"]["method"] != "discrete") if config.pop("linked") else None
-        fit = Fit(**config)
+        fit = FitRecord(**config)
         module = NETWORKS[fit.settings["method"]](**fit.network)
     with files.reading(folder / "weights.safetensors"):
         module.load_state_dict(files.read_tensors(folder / "weights.safetensors", "pt"))

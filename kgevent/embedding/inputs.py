@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError
 from kgevent.records import EVENT_SCHEMA, Event, in_reading_order
-from kgevent.text.triples import event_from_triple, stated_triple
+from kgevent.text.rules.triples import event_from_triple, stated_triple
 
 # Never the surface action, the voice or the date: so every wording of one fact gets the same vector.
 SLOTS = ("actor", "predicate", "object")

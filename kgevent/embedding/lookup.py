@@ -14,7 +14,7 @@ from kgevent.embedding.networks.slots import EventBatch
 from kgevent.embedding.words.vocabulary import Bag, Vocabulary, mean_bags, word_hash
 from kgevent.kb.graph import rows_of
 from kgevent.records import Event
-from kgevent.text.generalise import action_class, acts_on, noun_class
+from kgevent.text.rules.generalise import action_class, acts_on, noun_class
 
 FEATURE_SPACE = 1 << 22
 

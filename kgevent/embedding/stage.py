@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from kgevent.console import progress
 from kgevent.device import pick_device
 from kgevent.embedding import fitting
-from kgevent.embedding.encoder import Encoder, Fit, load_encoder
+from kgevent.embedding.encoder import Encoder, FitRecord, load_encoder
 from kgevent.embedding.inputs import COLUMNS, SLOTS
 from kgevent.embedding.sample import Sample, sample_events, sample_texts
 from kgevent.embedding.settings import GRAPH_METHODS, PAPER_DIM, EmbedSettings
@@ -82,7 +82,7 @@ def fit_encoder(
         latest = max(latest, _last_date(fitted.lookup.links.graph))
     resolved = asdict(settings) | {"dim": fitted.dim, "words": source}
     del resolved["device"]
-    fit = Fit(resolved, fitted.arguments, len(sample.events), latest, depth, fitted.losses)
+    fit = FitRecord(resolved, fitted.arguments, len(sample.events), latest, depth, fitted.losses)
     return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes())
 
 

@@ -10,7 +10,7 @@ from kgevent.pipeline.extract import extract_news
 from kgevent.pipeline.link import link
 from kgevent.pipeline.report import report
 from kgevent.pipeline.train import train
-from kgevent.predictors.explanation import Explanation
+from kgevent.predictors.explain.explanation import Explanation
 from kgevent.predictors.planted import write_planted
 from kgevent.store.run import Run
 

@@ -11,7 +11,7 @@ from kgevent.predictors.predictor import Predictor
 from kgevent.store.run import DEFAULT_RUN, Run
 
 if TYPE_CHECKING:
-    from kgevent.predictors.explanation import Explanation
+    from kgevent.predictors.explain.explanation import Explanation
 
 
 def load_predictor(run: str | Path = DEFAULT_RUN, model: str = "cnn", *, warm: bool = True) -> Predictor:

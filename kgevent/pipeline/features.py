@@ -14,9 +14,9 @@ from kgevent.embedding.settings import GRAPH_METHODS
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import load, update_vectors
 from kgevent.pipeline.link import update_links
+from kgevent.predictors.market.sessions import Target, trading_sessions
 from kgevent.predictors.models.batch import ACTOR, OBJECT
-from kgevent.predictors.news import Corpus, StockNews
-from kgevent.predictors.sessions import Target, trading_sessions
+from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.tickers import exchange_of
 from kgevent.times import DATE_LENGTH, check_times_are_not_dates, published_by

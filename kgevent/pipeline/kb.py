@@ -11,8 +11,8 @@ from kgevent.console import log
 from kgevent.errors import KgeventError, check_choice
 from kgevent.kb.graph import NEWS, Graph
 from kgevent.kb.load import Sources, load_graph
+from kgevent.kb.load.tables import read_triples
 from kgevent.kb.stage import run_graph
-from kgevent.kb.tables import read_triples
 from kgevent.kb.transe import TransESettings, evaluate_transe
 from kgevent.pipeline.link import update_links
 from kgevent.readers.sources import plain_name, suffix
@@ -33,8 +33,8 @@ def fetch(tickers: str | Sequence[str], out: str | Path | None = None, *, endpoi
 
     Commas or spaces part the tickers.
     """
-    from kgevent.kb.fetch import fetch_graph
-    from kgevent.kb.turtle import graph_statements, write_statements
+    from kgevent.kb.load.fetch import fetch_graph
+    from kgevent.kb.rdf.turtle import graph_statements, write_statements
 
     listed = re.split(r"[,\s]+", tickers if isinstance(tickers, str) else ",".join(tickers))
     symbols = list(dict.fromkeys(filter(None, map(clean_ticker, listed))))
@@ -69,8 +69,8 @@ def stats(run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> dict[str,
 def query(sparql: str, run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> "Result":
     """Run SPARQL over the graph in `kb`, or else over all that the run's Turtle export holds."""
     from kgevent.kb.export import run_statements
-    from kgevent.kb.sparql import run_query
-    from kgevent.kb.turtle import graph_statements
+    from kgevent.kb.rdf.sparql import run_query
+    from kgevent.kb.rdf.turtle import graph_statements
 
     return run_query(sparql, graph_statements(load_graph(kb)) if kb else run_statements(_linked(run)))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from kgevent.console import log
 from kgevent.pipeline.link import update_links
 from kgevent.pipeline.predictors import open_predictor
-from kgevent.predictors.updating import match_tickers, updated_history
+from kgevent.predictors.daily import match_tickers, updated_history
 from kgevent.readers.prices import PriceSource, price_tables, read_prices
 from kgevent.store.export import write_csv
 from kgevent.store.outputs import Output

@@ -7,7 +7,7 @@ from kgevent.predictors.predictor import Predictor
 from kgevent.store.run import Run
 
 if TYPE_CHECKING:
-    from kgevent.predictors.news import Relink
+    from kgevent.predictors.samples.news import Relink
 
 
 def open_predictor(run: Run, name: str) -> Predictor:

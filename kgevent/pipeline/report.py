@@ -12,8 +12,8 @@ from kgevent.errors import KgeventError
 from kgevent.kb.stage import stored_graph
 from kgevent.pipeline.extract import update_events
 from kgevent.pipeline.link import link_summary, update_links
-from kgevent.predictors.report import coverage
-from kgevent.predictors.report.page import render
+from kgevent.report import coverage
+from kgevent.report.page import render
 from kgevent.store.outputs import Output, UnnamedOutput
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.tickers import ticker_key
@@ -58,7 +58,7 @@ def report(
 def _map(run: Run, name: str, sample: list[dict[str, Any]]) -> dict[str, Any] | None:
     from kgevent.embedding.stage import stored_vectors
     from kgevent.pipeline.embed import update_vectors
-    from kgevent.predictors.report.vector_map import vector_map
+    from kgevent.report.vector_map import vector_map
 
     shards = stored_vectors(run, update_vectors(run, name))
     return vector_map(name, sample, np.array([shards[event["shard"]][event["row"]] for event in sample]))
@@ -68,7 +68,7 @@ def _models(run: Run, tickers: Sequence[str], days: int) -> list[dict[str, Any]]
     if not run.names("models"):
         return []
     from kgevent.pipeline.predictors import open_predictor
-    from kgevent.predictors.report.model_section import model_section
+    from kgevent.report.model_section import model_section
 
     linked = run.events(["actor_ticker", "object_ticker"]).columns
     listed = run.documents(["tickers"])["tickers"].combine_chunks().flatten()

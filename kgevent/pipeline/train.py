@@ -17,17 +17,16 @@ from kgevent.kb.stage import run_graph, stored_graph
 from kgevent.pipeline.embed import encoder_until
 from kgevent.pipeline.link import update_links
 from kgevent.pipeline.predictors import open_predictor
-from kgevent.predictors.evaluation import build_metrics, summary
-from kgevent.predictors.exchanges import choose_calendar
-from kgevent.predictors.history import History
-from kgevent.predictors.inputs import TEXT_METHODS
-from kgevent.predictors.market import Market, describe_jumps
+from kgevent.predictors.evaluation.summary import build_metrics, summary
+from kgevent.predictors.market.exchanges import choose_calendar
+from kgevent.predictors.market.grid import Market, describe_jumps
 from kgevent.predictors.models import network_class
-from kgevent.predictors.news import Corpus
 from kgevent.predictors.predictor import Predictor, save_description
+from kgevent.predictors.samples.news import Corpus
+from kgevent.predictors.samples.splits import plan_splits
+from kgevent.predictors.samples.vectors import TEXT_METHODS
+from kgevent.predictors.scoring.history import History
 from kgevent.predictors.settings import TrainSettings
-from kgevent.predictors.splits import plan_splits
-from kgevent.predictors.training import Training
 from kgevent.readers.prices import PriceSource, price_tables, read_prices
 from kgevent.store import files
 from kgevent.store.atomic import atomic
@@ -71,7 +70,7 @@ def train(
         with atomic(folder) as partial:
             outcomes = []
             for number, split in enumerate(splits):
-                training = Training(corpus, market, run_graph(opened, split.train_until), settings, split)
+                training = Experiment(corpus, market, run_graph(opened, split.train_until), settings, split)
                 log.info(
                     f"Training {model} on {training.parts.train.judged.sum():,} samples up to {split.train_until}, "
                     f"with {settings.method} vectors."

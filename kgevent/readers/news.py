@@ -18,7 +18,7 @@ from kgevent.readers.names import TICKER_COLUMNS, find_columns, fold
 from kgevent.readers.sources import MAX_RECORD, line_fault
 from kgevent.readers.tables import BadRow
 from kgevent.records import TEXT_FIELDS, Document
-from kgevent.text.triples import stated_triple
+from kgevent.text.rules.triples import stated_triple
 from kgevent.tickers import clean_ticker
 
 _SPELLINGS = {
@@ -62,14 +62,14 @@ class NewsOptions:
 
 def read_news(path: Path, options: NewsOptions, name: str) -> Iterator[Document | BadRow]:
     """One file's documents and bad rows. `name` stands for the file in messages."""
-    return _Reader(partial(read_records, path), options, name).read()
+    return _NewsReader(partial(read_records, path), options, name).read()
 
 
 def as_documents(news: Any, options: NewsOptions) -> list[Document]:
     """Headlines and records held in memory. Empty ones are left out, and a bad one is an error."""
     records = list(enumerate(as_records(news), 1))
     documents = []
-    for item in _Reader(lambda _: iter(records), options, "The news").read():
+    for item in _NewsReader(lambda _: iter(records), options, "The news").read():
         if isinstance(item, Document):
             documents.append(item)
         elif item.reason != _NO_TEXT:
@@ -77,7 +77,7 @@ def as_documents(news: Any, options: NewsOptions) -> list[Document]:
     return documents
 
 
-class _Reader:
+class _NewsReader:
     def __init__(self, rows: Callable[[HasText], Iterator[Row]], options: NewsOptions, name: str) -> None:
         self._rows, self._options, self._name = rows, options, name
         self._zone = find_zone(options.timezone) if options.timezone else None

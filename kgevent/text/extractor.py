@@ -12,12 +12,12 @@ from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
 from kgevent.stamps import stamp
 from kgevent.text import lexicon
-from kgevent.text.events import events_of
-from kgevent.text.parsing import parse
-from kgevent.text.tokens import sentences
-from kgevent.text.tree import Parser
-from kgevent.text.triples import located_event
-from kgevent.text.universal import read_conllu
+from kgevent.text.parsers.routing import parse
+from kgevent.text.parsers.universal import read_conllu
+from kgevent.text.rules.events import events_of
+from kgevent.text.rules.triples import located_event
+from kgevent.text.tokens.tokenizer import sentences
+from kgevent.text.tokens.tree import Parser
 
 RULES = stamp(Path(__file__).parent)
 CACHED_TEXTS = 20_000
@@ -30,10 +30,10 @@ _values = attrgetter(*Event.__slots__)
 @cache
 def _parser(name: str) -> Parser:
     if name == "stanza":
-        from kgevent.text.stanza_parser import StanzaParser
+        from kgevent.text.parsers.stanza_parser import StanzaParser
 
         return StanzaParser()
-    from kgevent.text.spacy_parser import SpacyParser
+    from kgevent.text.parsers.spacy_parser import SpacyParser
 
     return SpacyParser()
 

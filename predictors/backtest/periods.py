@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kgevent.predictors.market import Market
-from kgevent.predictors.sessions import Moment, Target
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.market.sessions import Moment, Target
 
 TAKE_PROFIT_LONG, TAKE_PROFIT_SHORT = 0.02, 0.01  # Ding et al. 2015
 

@@ -5,8 +5,8 @@ import pandas as pd
 
 from kgevent.predictors.backtest.periods import trade_moments
 from kgevent.predictors.backtest.strategies import check_tradable
-from kgevent.predictors.market import Market
-from kgevent.predictors.sessions import Target
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.market.sessions import Target
 
 
 def qlib_signal(scores: pd.DataFrame, market: Market, target: Target) -> pd.Series:

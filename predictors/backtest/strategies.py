@@ -10,8 +10,8 @@ from kgevent.errors import KgeventError
 from kgevent.predictors.backtest import portfolios
 from kgevent.predictors.backtest.performance import Performance, simulate
 from kgevent.predictors.backtest.periods import holding_periods, take_profit_periods, trade_moments
-from kgevent.predictors.market import Market, describe_jumps
-from kgevent.predictors.sessions import Moment, Target
+from kgevent.predictors.market.grid import Market, describe_jumps
+from kgevent.predictors.market.sessions import Moment, Target
 from kgevent.times import iso_date
 
 USUAL_TOP_K = 20

@@ -29,7 +29,7 @@ class Shape:
     vocabulary: int = 0  # the first rows of a word matrix, which also get trainable vectors
 
 
-class Output(NamedTuple):
+class Prediction(NamedTuple):
     logits: Tensor  # (B, classes)
     item_attention: Tensor | None = None  # (N,) within the item's cell
     day_attention: Tensor | None = None  # (B, W)
@@ -48,7 +48,7 @@ class Network(nn.Module):
         super().__init__()
         self.ablations = frozenset(shape.ablations)
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> Prediction:
         raise NotImplementedError
 
     def soften(self, factor: float) -> None:

@@ -12,7 +12,7 @@ from kgevent.predictors.models.base import (
     COMMON_ABLATIONS,
     COMMON_DEFAULTS,
     Network,
-    Output,
+    Prediction,
     RoleProjection,
     Shape,
     perceptron,
@@ -39,10 +39,10 @@ class EventCNN(Network):
         self.convolutions = nn.ModuleList(nn.Conv1d(shape.width, shape.width, TAPS) for _ in range(2 * mixed))
         self.head = perceptron([3 * shape.width, HIDDEN, shape.classes], nn.Sigmoid, dropout=0.2)
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> Prediction:
         days = self.project.daily_means(batch)
         month, week = self._pool(days, 0), self._pool(days[:, -WEEK:], 1)
-        return Output(self.head(torch.cat([month, week, days[:, -1]], dim=1)))
+        return Prediction(self.head(torch.cat([month, week, days[:, -1]], dim=1)))
 
     def _pool(self, days: Tensor, span: int) -> Tensor:
         if "no-convolution" in self.ablations:

@@ -5,7 +5,7 @@ The day's pooled events pass through two hidden layers of sigmoid units.
 
 from torch import nn
 
-from kgevent.predictors.models.base import COMMON_ABLATIONS, COMMON_DEFAULTS, Network, Output, RoleProjection, Shape
+from kgevent.predictors.models.base import COMMON_ABLATIONS, COMMON_DEFAULTS, Network, Prediction, RoleProjection, Shape
 from kgevent.predictors.models.batch import Batch
 
 
@@ -23,5 +23,5 @@ class DeepNet(Network):
             self.rest = nn.Sequential(nn.Dropout(0.2), nn.Sigmoid(), *second, nn.Linear(shape.width, shape.classes))
         self.bias = nn.Parameter(self.first.bias[0].detach().clone())
 
-    def forward(self, batch: Batch) -> Output:
-        return Output(self.rest(self.first.daily_means(batch).mean(dim=1) + self.bias))
+    def forward(self, batch: Batch) -> Prediction:
+        return Prediction(self.rest(self.first.daily_means(batch).mean(dim=1) + self.bias))

@@ -14,7 +14,7 @@ from kgevent.predictors.models.base import (
     COMMON_ABLATIONS,
     COMMON_DEFAULTS,
     Network,
-    Output,
+    Prediction,
     RoleProjection,
     Shape,
     softmax_by,
@@ -90,19 +90,19 @@ class MANSF(Network):
             self.second = GATConv(HEADS * HEAD_WIDTH, shape.classes, HEADS, concat=False)
         self.skip = nn.Linear(width, shape.classes)
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> Prediction:
         days, item_weights = self.within_day.by_cell(self.project(batch), batch.cells, batch.cell_count)
         news, day_weights = self.across_days(windowed(days, batch))
         stocks = self.dropout(self._fuse(self.prices(batch.prices)[0], news))
         if "no-graph" in self.ablations:
-            return Output(self.skip(stocks), item_weights, day_weights)
+            return Prediction(self.skip(stocks), item_weights, day_weights)
         if "gcn" in self.ablations:
             mixed, edge_weights = self.first(stocks, batch.edges), None
         else:
             mixed, (_, by_head) = self.first(stocks, batch.edges, return_attention_weights=True)
             edge_weights = by_head.mean(dim=1)
         logits = self.second(functional.elu(mixed), batch.edges) + self.skip(stocks)
-        return Output(logits, item_weights, day_weights, edge_weights)
+        return Prediction(logits, item_weights, day_weights, edge_weights)
 
     def _fuse(self, prices: Tensor, news: Tensor) -> Tensor:
         if "concat-fusion" in self.ablations:

@@ -10,7 +10,7 @@ from kgevent.predictors.models.base import (
     COMMON_ABLATIONS,
     COMMON_DEFAULTS,
     Network,
-    Output,
+    Prediction,
     RoleProjection,
     Shape,
     perceptron,
@@ -46,7 +46,7 @@ class HAN(Network):
         for weight in self.head[-1].parameters():
             weight.data *= factor
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> Prediction:
         news = self.project(batch)
         scores = self.news_score(news).squeeze(1)
         if "unsquashed" not in self.ablations:
@@ -55,4 +55,4 @@ class HAN(Network):
         states, _ = self.gru(windowed(sum_by(alpha[:, None] * news, batch.cells, batch.cell_count), batch))
         day_scores = self.theta * self.day_score(states).squeeze(2).sigmoid()
         beta = (day_scores * ("no-temporal-attention" not in self.ablations)).softmax(dim=1)
-        return Output(self.head((beta[:, :, None] * states).sum(dim=1)), alpha, beta)
+        return Prediction(self.head((beta[:, :, None] * states).sum(dim=1)), alpha, beta)

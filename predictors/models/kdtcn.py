@@ -7,7 +7,7 @@ The last step is classified.
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kgevent.predictors.models.base import COMMON_ABLATIONS, COMMON_DEFAULTS, Network, Output, RoleProjection, Shape
+from kgevent.predictors.models.base import COMMON_ABLATIONS, COMMON_DEFAULTS, Network, Prediction, RoleProjection, Shape
 from kgevent.predictors.models.batch import Batch
 
 
@@ -43,6 +43,6 @@ class KDTCN(Network):
         self.blocks = nn.Sequential(*(CausalBlock(shape.width) for _ in range(max(shape.window - 1, 1).bit_length())))
         self.head = nn.Linear(shape.width, shape.classes)
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> Prediction:
         steps = self.project.daily_means(batch) + self.project_prices(batch.prices)
-        return Output(self.head(self.blocks(steps)[:, -1]))
+        return Prediction(self.head(self.blocks(steps)[:, -1]))

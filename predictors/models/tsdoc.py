@@ -14,7 +14,7 @@ from kgevent.predictors.models.base import (
     COMMON_ABLATIONS,
     COMMON_DEFAULTS,
     Network,
-    Output,
+    Prediction,
     Shape,
     softmax_by,
     spread,
@@ -25,7 +25,7 @@ from kgevent.predictors.models.batch import ROLES, Batch
 from kgevent.predictors.models.word_skip import WordSkip
 
 
-class Reader(nn.Module):
+class PaddedLSTM(nn.Module):
     """An LSTM over padded rows, with its directions averaged. Padding never reaches a state that is returned.
 
     Packed sequences would do the same, but leave the CPU's fused LSTM kernel for one several times slower.
@@ -68,7 +68,7 @@ class TargetDocument(Network):
         self.role_gain = nn.Parameter(1 + torch.randn(len(ROLES), width))
         self.side_gain = nn.Parameter(torch.randn(3, width))  # no name in the sentence, before it, from it on
         self.dropout = nn.Dropout(0.1)
-        self.abstract, self.words, self.sentences = Reader(width, 2), Reader(width, 1), Reader(width, 2)
+        self.abstract, self.words, self.sentences = PaddedLSTM(width, 2), PaddedLSTM(width, 1), PaddedLSTM(width, 2)
         self.query, self.key = nn.Linear(width, width), nn.Linear(width, width, bias=False)
         self.sentence_score = nn.Linear(width, 1, bias=False)
         self.article_score = nn.Sequential(nn.Linear(2 * width, width), nn.Tanh(), nn.Linear(width, 1))
@@ -80,7 +80,7 @@ class TargetDocument(Network):
     def sparse_weights(self) -> list[nn.Parameter]:
         return [self.skip.words]
 
-    def forward(self, batch: Batch) -> Output:
+    def forward(self, batch: Batch) -> Prediction:
         assert batch.names is not None and batch.firms is not None
         if "no-target" in self.ablations:
             batch = replace(batch, names=torch.zeros_like(batch.names), firms=torch.zeros_like(batch.firms))
@@ -88,7 +88,7 @@ class TargetDocument(Network):
             batch = replace(batch, roles=torch.zeros_like(batch.roles))
         return self._classify(batch)
 
-    def _classify(self, batch: Batch) -> Output:
+    def _classify(self, batch: Batch) -> Prediction:
         assert batch.articles is not None and batch.in_abstract is not None
         _, articles = batch.articles.unique_consecutive(return_inverse=True)
         count = int(articles[-1]) + 1 if len(articles) else 0
@@ -105,9 +105,9 @@ class TargetDocument(Network):
         logits = self.head(self.dropout((self.by_age[:, None] * days).sum(dim=1)))
         if "no-word-skip" not in self.ablations:
             logits = logits + self.skip(batch, in_abstract | in_body)
-        return Output(logits, weights.masked_scatter(in_body, body_weights) * shares[articles])
+        return Prediction(logits, weights.masked_scatter(in_body, body_weights) * shares[articles])
 
-    def _read(self, reader: Reader, batch: Batch, chosen: Tensor) -> Tensor:
+    def _read(self, reader: PaddedLSTM, batch: Batch, chosen: Tensor) -> Tensor:
         """The mean state over each chosen sentence: (sentences, width)."""
         assert batch.names is not None and batch.firms is not None
         if not chosen.any():

@@ -6,7 +6,7 @@ import pytest
 from kgevent import KgeventError
 from kgevent.kb.graph import Entity, Fact, Graph
 from kgevent.kb.load import fingerprint, load_graph
-from kgevent.kb.turtle import graph_statements, write_statements
+from kgevent.kb.rdf.turtle import graph_statements, write_statements
 from kgevent.store.outputs import Output
 
 WIKIDATA = """

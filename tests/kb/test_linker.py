@@ -3,10 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgevent import Document, Event
-from kgevent.kb.default import default_graph
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.linker import Linker
 from kgevent.kb.load import load_graph
+from kgevent.kb.load.default import default_graph
 
 LISTED = {
     "NRV": "Norvale Corp.",

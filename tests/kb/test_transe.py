@@ -11,7 +11,7 @@ from pykeen.triples import CoreTriplesFactory
 from kgevent import KgeventError
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.transe import TransESettings, _trained, evaluate_transe, fit_transe
-from kgevent.kb.transe_model import Batches, RowAdagrad, TransE
+from kgevent.kb.transe.model import Batches, RowAdagrad, TransE
 
 SMALL = TransESettings(dim=16, epochs=40, negatives=32)
 GRAPH = Graph.of(

@@ -3,8 +3,7 @@ import time
 import pytest
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 
-from kgevent.kb import fetch
-from kgevent.kb.load import load_graph
+from kgevent.kb.load import fetch, load_graph
 
 WIKIDATA = """
 @prefix wd: <http://www.wikidata.org/entity/> . @prefix wikibase: <http://wikiba.se/ontology#> .

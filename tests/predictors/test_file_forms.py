@@ -6,8 +6,8 @@ import pytest
 
 import kgevent
 from kgevent.errors import KgeventError
-from kgevent.predictors.exchanges import choose_calendar
-from kgevent.predictors.sessions import Target, trading_sessions
+from kgevent.predictors.market.exchanges import choose_calendar
+from kgevent.predictors.market.sessions import Target, trading_sessions
 from kgevent.readers.prices import read_prices
 from kgevent.records import Document
 from kgevent.store.ingest import Ingest

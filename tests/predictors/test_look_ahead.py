@@ -7,13 +7,13 @@ import pytest
 
 import kgevent
 from kgevent.errors import KgeventError
-from kgevent.predictors.market import Market
+from kgevent.predictors.market.grid import Market
 from kgevent.predictors.models import MODELS
-from kgevent.predictors.news import Corpus, StockNews
 from kgevent.predictors.planted import write_planted
-from kgevent.predictors.samples import build_samples
+from kgevent.predictors.samples.labels import build_samples
+from kgevent.predictors.samples.news import Corpus, StockNews
+from kgevent.predictors.samples.splits import Split
 from kgevent.predictors.settings import TrainSettings
-from kgevent.predictors.splits import Split
 from kgevent.readers.prices import read_prices
 
 DATES = {"train_until": "2021-04-30", "valid_until": "2021-05-28"}

@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 
 from kgevent.errors import KgeventError
-from kgevent.predictors.market import Market
-from kgevent.predictors.sessions import Target, trading_sessions
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.market.sessions import Target, trading_sessions
 
 
 def first_usable(published, target, calendar="XNYS"):

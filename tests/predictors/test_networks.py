@@ -6,12 +6,12 @@ import pytest
 import torch
 from torch.nn import functional
 
-from kgevent.predictors.attribution import Attributor
-from kgevent.predictors.dataset import Dataset
-from kgevent.predictors.inputs import Items, Sentences
+from kgevent.predictors.explain.attribution import Attributor
 from kgevent.predictors.models import MODELS, network_class
 from kgevent.predictors.models.base import Shape
-from kgevent.predictors.trainer import self_paced_weights
+from kgevent.predictors.samples.dataset import Dataset
+from kgevent.predictors.samples.vectors import Items, Sentences
+from kgevent.predictors.training.loop import self_paced_weights
 
 DAYS, STOCKS, DIM, WINDOW, ROWS = 20, 3, 6, 9, 90
 VARIANTS = [(model, ablation) for model in MODELS for ablation in (None, *network_class(model).ABLATIONS)]

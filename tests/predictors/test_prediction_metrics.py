@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from kgevent.predictors.metrics import Judge, evaluate
-from kgevent.predictors.samples import Samples
+from kgevent.predictors.evaluation.metrics import Judge, evaluate
+from kgevent.predictors.samples.labels import Samples
 
 
 def samples_of(days, labels, returns=None):

@@ -4,9 +4,9 @@ import pytest
 
 import kgevent
 from kgevent.errors import KgeventError
-from kgevent.predictors.corrections import merge_prices
-from kgevent.predictors.market import PRICE_COLUMNS, Market
-from kgevent.predictors.sessions import Target, trading_sessions
+from kgevent.predictors.market.corrections import merge_prices
+from kgevent.predictors.market.grid import PRICE_COLUMNS, Market
+from kgevent.predictors.market.sessions import Target, trading_sessions
 from kgevent.readers.prices import read_prices
 
 DAY, BAR = 30, list(PRICE_COLUMNS)

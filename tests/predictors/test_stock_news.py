@@ -5,13 +5,13 @@ from scipy.sparse import csr_array
 
 import kgevent
 from kgevent.errors import KgeventError
-from kgevent.predictors.articles import sentence_spans
-from kgevent.predictors.market import Market
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.market.sessions import Target
 from kgevent.predictors.models.batch import ROLES
-from kgevent.predictors.names import label_names, learn_names
-from kgevent.predictors.news import Corpus, StockNews
-from kgevent.predictors.samples import _stocknet_set, class_cuts
-from kgevent.predictors.sessions import Target
+from kgevent.predictors.samples.articles import sentence_spans
+from kgevent.predictors.samples.labels import _stocknet_set, class_cuts
+from kgevent.predictors.samples.names import label_names, learn_names
+from kgevent.predictors.samples.news import Corpus, StockNews
 
 NEWS = [
     {"published": "2023-06-09T15:00:00-04:00", "title": "Norvale sues Brightwell", "tickers": ["NRV"]},

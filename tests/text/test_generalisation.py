@@ -6,8 +6,8 @@ import pytest
 from kgevent.records import Document
 from kgevent.text import lexicon
 from kgevent.text.extractor import Extractor
-from kgevent.text.generalise import noun_class
-from kgevent.text.triples import event_from_triple
+from kgevent.text.rules.generalise import noun_class
+from kgevent.text.rules.triples import event_from_triple
 
 
 def test_the_papers_example(events):

@@ -5,9 +5,10 @@ import spacy
 from spacy.tokens import Doc
 
 from kgevent import resources
-from kgevent.text import component, spacy_parser
-from kgevent.text.spacy_parser import SpacyParser, spellings
-from kgevent.text.tokens import sentences
+from kgevent.text import component
+from kgevent.text.parsers import spacy_parser
+from kgevent.text.parsers.spacy_parser import SpacyParser, spellings
+from kgevent.text.tokens.tokenizer import sentences
 
 SUBJECTS = ("Norvale Corp.", "The U.S. regulator", "Ana Ruiz, a Brightwell director,", "Its Zürich-based unit")
 VERBS = ("won't buy", "has agreed to sell", "said on Jan. 5 that it can't close", "is suing")

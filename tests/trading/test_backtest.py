@@ -9,8 +9,8 @@ from kgevent.errors import KgeventError
 from kgevent.predictors.backtest import portfolios
 from kgevent.predictors.backtest.signals import alphalens_factor, qlib_signal
 from kgevent.predictors.backtest.strategies import BacktestSettings, run_backtest
-from kgevent.predictors.market import Market
-from kgevent.predictors.sessions import Target, trading_sessions
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.market.sessions import Target, trading_sessions
 from kgevent.readers.prices import read_prices
 
 DAYS = pd.to_datetime(["2024-03-01", "2024-03-04", "2024-03-05", "2024-03-06"])  # Friday to Wednesday

@@ -1,0 +1,262 @@
+"""From a name's key to the entities that it may mean."""
+
+import math
+import re
+import string
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from copy import copy
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
+from kgevent.kb.linker.timeline import Timeline
+from kgevent.kb.names import commonness, core_key, plain_words, without_endings, word_list, words_of
+from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES
+from kgevent.text import lexicon
+from kgevent.tickers import ticker_key
+
+# How much a match shows by itself. A link needs a total of 0 or more.
+FULL = 3.0  # with its legal form: "Norvale Energy Group Inc"
+NAME = 2.0  # "Norvale Energy Group"
+SHORT = 1.5  # "Norvale Energy"
+TRADE = 1.0  # "Norvale"
+PART = 0.75  # "Norvale Boots", of "Norvale Boots Alliance"
+CODE = 0.25  # a ticker of three letters or more, initials that are also the ticker, a well-known surname
+SURNAME = -1.0  # a neighbour can confirm it; as good as CODE where it is rare and has one bearer
+OPENING = -1.4  # the first word of "Norvale Boots Alliance"; as good as CODE where it is no known word or name
+HINT = -1.5  # initials, or an everyday word from a name: only the record's tickers or the full name can confirm them
+ALIAS = -0.2  # added where the form comes from an alias, not from the label
+
+_KIND_PRIOR = {"country": 0.75, "place": 0.4}
+_WELL_KNOWN = 3  # facts about a person, from which a surname alone is enough
+_PROMINENT = 20  # facts
+_LONG_NAME = 6  # letters; a shorter key turns up inside other words
+_NUMBERED = re.compile(r"\b(?:[JS]r|[IV]+)\.?$")
+_NATIONAL = re.compile(r"^(?:United States|U\.?S\.?) (?:Department of (?:the )?)?(.+)|^(.+) of the United States$")
+_PLACE_CLASS = re.compile(r"(?:\b|_)(city|town|capital|state|province|country|port|island|region|area|continent)\.n")
+
+Form = tuple[str, float, bool]  # key, strength, code
+
+
+class Candidate(NamedTuple):
+    row: int
+    strength: float
+    code: bool  # written in capitals, like US or NRV
+    concept: bool  # no proper name: "interest rate"
+    obscure: bool  # not listed, no country, and in few facts
+    ticker_keys: tuple[str, ...]
+    period: tuple[str, str] | None  # first and last day, if it has either
+
+
+class NameIndex:
+    """It knows the whole graph. `on` gives one that knows the graph as it stood on a day."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.entities, self.timeline = graph.entities, Timeline(graph)
+        self._legal, self._function = word_list("legal"), word_list("function")
+        self._vague = self._legal | word_list("vague")
+        self._trade = self._vague | word_list("trade")
+        self._tickers: dict[str, list[int]] = defaultdict(list)
+        self.concepts: set[str] = set()
+        self.concept_openings: set[str] = set()
+        self._concept_rows: set[int] = set()
+        self.names: dict[str, list[tuple[int, float, bool]]] = defaultdict(list)
+        for row, entity in enumerate(graph.entities):
+            self._add(row, entity)
+        for key in ("", *string.ascii_lowercase, *self._legal):
+            self.names.pop(key, None)
+        self._sorted = sorted(self.names)
+        self.long_names = lru_cache(None)(self._long_names)
+        self._start_on(None)
+
+    def on(self, day: str | None) -> "NameIndex":
+        index = copy(self)
+        index._start_on(day)
+        return index
+
+    def _start_on(self, day: str | None) -> None:
+        self._day = day
+        self.candidates = lru_cache(None)(self._candidates)
+        self.prominence = lru_cache(None)(self._prominence)
+        self.neighbours = lru_cache(None)(lambda row: frozenset(self.timeline.other_ends(row, day)) - {row})
+        self.neighbour_names = lru_cache(None)(self._neighbour_names)
+        self._degree = lru_cache(None)(lambda row: len(self.timeline.other_ends(row, day)))
+
+    def _has_started(self, row: int) -> bool:
+        return self._day is None or (self.entities[row].start or "") <= self._day
+
+    def with_ticker(self, key: str) -> list[int]:
+        return list(filter(self._has_started, self._tickers.get(key, ())))
+
+    def starts_a_name(self, letters: str) -> bool:
+        place = bisect_left(self._sorted, letters)
+        return place < len(self._sorted) and self._sorted[place].startswith(letters)
+
+    def candidate(self, row: int, strength: float, code: bool = False) -> Candidate:
+        entity = self.entities[row]
+        keys = tuple(map(ticker_key, entity.tickers))
+        obscure = not keys and entity.type != "country" and self._degree(row) < _PROMINENT
+        period = (entity.start or "", entity.end or "9") if entity.start or entity.end else None
+        return Candidate(row, strength, code, row in self._concept_rows, obscure, keys, period)
+
+    def _add(self, row: int, entity: Entity) -> None:
+        if entity.type in GROUP_TYPES:
+            return
+        if entity.label.islower() and not entity.tickers and commonness(entity.label.split()[-1]):
+            # One everyday word is too vague a link, unless it is the label in a plain vocabulary.
+            names = [
+                name
+                for name in (entity.label, *entity.aliases)
+                if (" " in name and "(" not in name) or (name == entity.label and not entity.type)
+            ]
+            forms = [("".join(plain_words(name)), NAME, False) for name in names]
+            self._concept_rows.add(row)
+            self.concept_openings.update(word for name in names for word in plain_words(name)[:1])
+            self.concepts.update(key for key, _, _ in forms)
+        else:
+            forms = list(self._forms(row, entity))
+        for key, strength, code in forms:
+            self.names[key].append((row, strength, code))
+        for ticker in entity.tickers:
+            self._tickers[ticker_key(ticker)].append(row)
+
+    def _candidates(self, key: str) -> list[Candidate]:
+        """For a key in `names`: each entity once, by its strongest form, strongest first."""
+        forms = [
+            (row, CODE if strength == SURNAME and self._degree(row) >= _WELL_KNOWN else strength, code)
+            for row, strength, code in self.names[key]
+            if self._has_started(row)
+        ]
+        forms = list({form[0]: form for form in sorted(forms, key=lambda form: form[1])}.values())
+        exact = [form for form in forms if form[1] >= NAME + ALIAS]
+        kinds = {self.entities[row].type for row, _, _ in exact}
+        kinds.add(_places().get(key, ""))
+        if "country" in kinds:  # "China" is not short for China Mobile
+            forms = exact
+        elif "place" in kinds or key in self._trade:
+            forms = [form if form in exact else (form[0], HINT, form[2]) for form in forms]
+        elif len(key) > 3 and not commonness(key) and not lexicon.uses(key, "name"):
+            enough = (OPENING, SURNAME) if len(forms) == 1 else (OPENING,)
+            forms = [(row, CODE if strength in enough else strength, code) for row, strength, code in forms]
+        return sorted((self.candidate(*form) for form in forms), key=lambda one: -one.strength)
+
+    def are_one_company(self, first: int, second: int) -> bool:
+        """Duplicates, share classes (like names and like tickers), and former names (one is the other's alias)."""
+        one, other = self.entities[first], self.entities[second]
+        if not one.type == other.type == "company":
+            return False
+        if core_key(one.label) == core_key(other.label):
+            shorter, longer = sorted((entity.tickers[0] if entity.tickers else "" for entity in (one, other)), key=len)
+            if longer.startswith(shorter[:3]):
+                return True
+        return any(
+            _whole_names(a.aliases) & _whole_names([b.label, *b.aliases]) for a, b in ((one, other), (other, one))
+        )
+
+    def _prominence(self, row: int) -> float:
+        """Chooses among namesakes. It never turns an abstention into a link."""
+        entity = self.entities[row]
+        # Of a company's listings, the common stock has the shortest ticker.
+        kind = 1.0 - 0.01 * len(entity.tickers[0]) if entity.tickers else _KIND_PRIOR.get(entity.type, 0.0)
+        return kind + 0.25 * math.log1p(self._degree(row) + len(entity.aliases))
+
+    def _long_names(self, row: int) -> tuple[str, ...]:
+        """The keys that name an entity beyond doubt wherever they stand."""
+        entity, keys = self.entities[row], set()
+        for words in map(plain_words, (entity.label, *entity.aliases)):
+            for form in (words, without_endings(words, self._vague)):
+                if len(form) > 1 or not all(map(commonness, form)):
+                    keys.add("".join(form))
+        return tuple(key for key in keys if len(key) >= _LONG_NAME)
+
+    def _neighbour_names(self, row: int) -> tuple[frozenset[str], frozenset[str]]:
+        """The long names and the tickers of an entity's neighbours. Sharing a country or a class shows nothing."""
+        telling = [
+            near
+            for near in self.neighbours(row)
+            if self.entities[near].type not in PLACE_TYPES | GROUP_TYPES | {"index"}
+        ]
+        telling = [near for near in telling if self._degree(near) < 20 * MAX_NEIGHBOURS]
+        telling = sorted(telling, key=lambda near: (-self._degree(near), near))[:MAX_NEIGHBOURS]
+        tickers = frozenset(ticker_key(ticker) for near in telling for ticker in self.entities[near].tickers)
+        return frozenset(name for near in telling for name in self.long_names(near)), tickers
+
+    def _forms(self, row: int, entity: Entity) -> Iterator[Form]:
+        names = [(name, words) for name in (entity.label, *entity.aliases) if (words := plain_words(name))]
+        is_company = bool(entity.tickers) or entity.type in ("company", "organization", "")
+        lesser = 0.0
+        for name, words in names:
+            key = "".join(words)
+            if lesser and len(key) <= 3 and not name.istitle() and not self._abbreviates(key, names):
+                yield key, HINT, True  # a code that says little: "CA" for Canada
+                continue
+            core = without_endings(words, self._legal) if is_company else words
+            code = len(core) == 1 and (len(core[0]) <= 2 or (len(core[0]) <= 4 and name.split()[0].isupper()))
+            if len(core) < len(words):
+                yield key, FULL + lesser, False
+            # An alias such as "John Company" is no reason to link "John".
+            yield (
+                "".join(core),
+                (TRADE if lesser and len(core) < len(words) and not entity.tickers else NAME) + lesser,
+                code,
+            )
+            if entity.tickers and len(core) > 1:
+                yield from self._short_forms(words, core, entity, lesser)
+            elif entity.type == "company" and core[-1] in self._vague:
+                yield "".join(without_endings(core, self._vague)), TRADE + lesser, code
+            if entity.tickers and " - " in name:  # "Petroleo Brasileiro S.A. - Petrobras"
+                yield from ((core_key(part), TRADE + lesser, False) for part in name.split(" - "))
+            if is_company and "(" in name:
+                yield "".join(words_of(name)), FULL + lesser, False
+            lesser = ALIAS
+        if entity.type == "person":
+            if len(words := words_of(_NUMBERED.sub("", entity.label))) > 1:
+                yield words[-1], SURNAME, False
+        elif not entity.tickers and entity.type != "place" and (body := _NATIONAL.match(entity.label)):
+            key = "".join(words_of(body[1] or body[2]))  # wires say "Congress" and "U.S. Treasury"
+            yield from ((key, NAME + ALIAS, False), (f"us{key}", NAME + ALIAS, False))
+        for ticker in entity.tickers:
+            key = "".join(words_of(ticker))
+            yield key, CODE if len(key) >= 3 else HINT, True
+
+    def _short_forms(self, words: Sequence[str], core: Sequence[str], entity: Entity, lesser: float) -> Iterator[Form]:
+        short, bare, key = len(without_endings(core, self._vague)), len(without_endings(core, self._trade)), ""
+        for length, word in enumerate(core[:-1], 1):
+            key += word
+            if (word not in self._function or word == "s") and core[length] != "s":
+                if (len(key) <= 2 and key.upper() not in entity.tickers) or (length < bare and length == 1):
+                    yield key, OPENING, len(key) <= 3
+                else:
+                    yield key, lesser + (SHORT if length >= short else TRADE if length >= bare else PART), len(key) <= 3
+        for initials in {self._initials(core), self._initials(words[: len(core) + 1])}:
+            if initials.upper() in entity.tickers:
+                yield initials, PART if len(initials) > 2 else CODE, True
+            else:
+                yield initials, CODE if len(initials) > 3 else HINT, True
+        if len(core) >= 3 and core[1] == "and":  # P&G
+            yield f"{core[0][:1]}and{core[2][:1]}", TRADE, True
+
+    def _initials(self, words: Sequence[str]) -> str:
+        return "".join([word[:1] for word in words if word not in self._function])
+
+    def _abbreviates(self, code: str, names: list[tuple[str, list[str]]]) -> bool:
+        """Whether a code is the initials, or the first word, of a longer name."""
+        return any(
+            len(words) > 1 and (words[0] == code or self._initials(words).startswith(code)) for _, words in names
+        )
+
+
+def _whole_names(names: Sequence[str]) -> set[tuple[str, ...]]:
+    return {tuple(words) for words in map(plain_words, names) if len(words) > 1}
+
+
+@cache
+def _places() -> dict[str, str]:
+    """Key -> "country" or "place", for the places that WordNet knows and a company list does not."""
+    return {
+        name.lower().replace(" ", ""): "country" if match[1] == "country" else "place"
+        for name, classes in lexicon.named_instances().items()
+        if (match := _PLACE_CLASS.search(" ".join(classes[:2])))
+    }

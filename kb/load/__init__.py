@@ -1,0 +1,100 @@
+"""Reads the files and folders given as --kb into one graph."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from kgevent.console import log
+from kgevent.errors import KgeventError
+from kgevent.kb.graph import GRAPH_FILES, Graph
+from kgevent.kb.load.builder import GraphBuilder
+from kgevent.kb.load.default import LOADERS, default_graph, default_name
+from kgevent.kb.load.tables import NotAGraph, read_table
+from kgevent.kb.load.wikidata import read_wikidata
+from kgevent.readers.sources import files_in, open_bytes, suffix
+from kgevent.stamps import stamp
+
+DEFAULT = "default"  # as a source: the built-in graph
+
+_RDF = (".ttl", ".nt", ".nq", ".trig", ".n3")
+_JSON = (".json", ".jsonld", ".jsonl", ".ndjson")
+_SUFFIXES = (*_RDF, *_JSON, ".tsv", ".csv", ".txt")
+
+Sources = str | Path | Sequence[str | Path]
+
+
+def as_list(sources: Sources) -> list[str | Path]:
+    return [sources] if isinstance(sources, str | Path) else list(sources)
+
+
+def load_graph(sources: Sources = DEFAULT) -> Graph:
+    """One graph from files, folders, saved graphs and "default", which is the built-in graph."""
+    sources, builder = as_list(sources), GraphBuilder()
+    for source in sources:
+        if _is_default(source) or _is_stored(Path(source)):
+            graph = default_graph() if _is_default(source) else Graph.load(source)
+            if len(sources) == 1:
+                return graph
+            builder.files += 1
+            builder.add(graph)
+            continue
+        before = len(builder)
+        for path in _files(Path(source)):
+            builder.files += 1
+            try:
+                _read(path, builder)
+            except NotAGraph as error:
+                if path == Path(source):
+                    raise
+                log.warning(f"Skipped {error}")
+        if len(builder) == before:
+            raise KgeventError(f"{source} holds no entities and no facts. Give --kb a graph or a ticker,name table.")
+    return builder.build()
+
+
+def source_files(sources: Sources) -> list[Path]:
+    """The user's files among the sources."""
+    paths = [Path(source) for source in as_list(sources) if not _is_default(source)]
+    return [
+        file for path in paths for file in ([*map(path.joinpath, GRAPH_FILES)] if _is_stored(path) else _files(path))
+    ]
+
+
+def fingerprint(sources: Sources) -> str:
+    """Changes with the content of the sources and with the loaders, and not with where the sources lie."""
+    parts = [default_name() if _is_default(source) else source_files(source) for source in as_list(sources)]
+    return stamp(LOADERS, parts)
+
+
+def _is_default(source: str | Path) -> bool:
+    return str(source) == DEFAULT and not Path(source).exists()
+
+
+def _is_stored(folder: Path) -> bool:
+    return (folder / GRAPH_FILES[0]).exists()
+
+
+def _files(source: Path) -> list[Path]:
+    if source.is_dir():  # link prediction sets keep false triples beside the true ones
+        return [path for path in files_in(source, _SUFFIXES, warn=False) if "negative" not in path.name.lower()]
+    if not source.is_file():
+        raise KgeventError(f"{source}: no such file or folder. Give --kb a graph that is on this machine.")
+    if suffix(source) not in _SUFFIXES:
+        raise KgeventError(f"{source}: a graph's file name must end in one of {', '.join(_SUFFIXES)}.")
+    return [source]
+
+
+def _read(path: Path, builder: GraphBuilder) -> None:
+    if suffix(path) in _RDF or (suffix(path) in _JSON and _is_json_ld(path)):
+        from kgevent.kb.load import rdf
+
+        (rdf.read_rdf if suffix(path) in _RDF else rdf.read_json_ld)(path, builder)
+    elif suffix(path) in _JSON:
+        read_wikidata(path, builder)
+    else:
+        read_table(path, builder)
+
+
+def _is_json_ld(path: Path) -> bool:
+    with open_bytes(path) as stream:
+        return suffix(path) == ".jsonld" or bool(re.search(rb'"@(context|graph|id)"\s*:', stream.read(1 << 16)))

@@ -1,0 +1,1 @@
+"""The graph and its events as RDF: IRIs, Turtle and SPARQL."""

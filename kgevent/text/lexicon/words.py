@@ -1,0 +1,86 @@
+"""What can be known of a word without its context."""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kgevent.text import lexicon
+from kgevent.text.lexicon import uses, wordlists
+
+_MARKS = wordlists.labels("grammar", "marks")
+_NUMBER_WORDS = wordlists.words("nouns", "number_words", "currencies")
+_PLURALS = wordlists.words("nouns", "unmarked_plurals")
+_ADJECTIVES = wordlists.words("grammar", "adjectives")
+_ADVERBS = wordlists.words("grammar", "adverbs")
+_VERB_ODDS = {verb: float(odds) for verb, odds in wordlists.labels("headlines", "verb_odds").items()}
+_PAST_ONLY = wordlists.words("verbs", "past_only")
+_PARTICIPLE_ONLY = wordlists.words("verbs", "participle_only")
+_UNCHANGING = wordlists.words("verbs", "unchanging")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    lower: str
+    kind: str  # a class of function word or of mark, "number", "adjective", "adverb" or "content"
+    common: bool = True  # in the dictionary as more than a name
+    plural: bool = False
+    verb: str = ""  # the lemma, if this can be a verb
+    form: str = ""  # of the verb: "base", "s", "ing" or "ed"
+    past: bool = False
+    participle: bool = False
+    verb_odds: float = 0.0  # log-odds that, in a headline, it is a verb
+
+
+@lru_cache(lexicon.CACHED_WORDS)
+def look_up(text: str) -> Word:
+    lower = text.lower()
+    if lower in _MARKS:
+        return Word(lower, _MARKS[lower], verb="be" if lower == "'s" else "")
+    if lower in _NUMBER_WORDS or lower[-1] in "$£€¥₹%" or lower.lstrip("+-.")[:1].isdigit():
+        return Word(lower, "adjective" if "-" in lower[1:] and lower[-1].isalpha() else "number")
+    if not any(map(str.isalnum, lower)) and lower not in lexicon.FUNCTION_WORDS:
+        return Word(lower, "symbol")
+    if lower[0] in "#@$":
+        return Word(lower.removeprefix("#"), "content", common=lower[0] == "#" and lexicon.is_common_word(lower[1:]))
+    noun = lexicon.noun_lemma(lower.rpartition("-")[2])
+    plural = lower in _PLURALS or not lower.endswith(noun) or lower.endswith("men")
+    kind = lexicon.FUNCTION_WORDS.get(lower) or _content_kind(lower)
+    common = lexicon.is_common_word(lower.rpartition("-")[2])
+    verb = lexicon.verb_lemma(lower)
+    if lower.replace("-", " ") in lexicon.verb_phrases() and lower.rpartition("-")[2] in lexicon.FUNCTION_WORDS:
+        return Word(lower, kind, True, plural, lower.partition("-")[0], "base", verb_odds=-3.0)  # "to buy-back"
+    if not uses(verb, "verb") and (lexicon.is_common_word(lower) or not lexicon.verb_prefix(lower)):
+        return Word(lower, kind, common, plural or (not common and text[-1] == "s" and not text.istitle()))
+    form = "base" if verb == lower else "s" if lower[-1] == "s" else "ing" if lower.endswith("ing") else "ed"
+    inflected = form == "ed" or lower in _UNCHANGING
+    past = inflected and lower not in _PARTICIPLE_ONLY
+    participle = (inflected and lower not in _PAST_ONLY) or lower in _PARTICIPLE_ONLY
+    return Word(lower, kind, True, plural, verb, form, past, participle, _verb_odds(lower, verb, form))
+
+
+def _content_kind(lower: str) -> str:
+    if lower in _ADJECTIVES:
+        return "adjective"
+    noun, verb = uses(lexicon.noun_lemma(lower), "noun"), uses(lexicon.verb_lemma(lower), "verb")
+    if lower in _ADVERBS or (lower.endswith("ly") and uses(lower, "adverb") > noun + verb + uses(lower, "adjective")):
+        return "adverb"
+    adjective = uses(lower, "adjective") or uses(lexicon.adjective_lemma(lower), "adjective") * (not noun)
+    return "adjective" if adjective > 2 * noun and not verb else "content"
+
+
+def _verb_odds(lower: str, verb: str, form: str) -> float:
+    """The listed odds, else those of WordNet's counts of the word as a verb and as anything else."""
+    if lower in _VERB_ODDS:
+        return _VERB_ODDS[lower]
+    if form in ("ed", "ing"):
+        rivals = uses(lower, "noun") + uses(lower, "adjective") / 2
+        counted = math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))
+        listed = _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3.0)) - 1
+        return min(1.5, max(-3.0 if form == "ing" else -1.0, counted, listed))
+    if verb in _VERB_ODDS:
+        return _VERB_ODDS[verb]
+    rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
+    if not rivals:
+        return 4.0 if uses(verb, "verb") and not uses(lower, "name") else 1.0
+    counted = 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7
+    return min(2.0, max(-3.0 if form == "s" else -4.0, counted))

@@ -1,0 +1,144 @@
+"""A headline clause: a verb with the place where its subject starts, and how well the two suit each other."""
+
+from dataclasses import dataclass
+
+from kgevent.text import lexicon
+from kgevent.text.lexicon import wordlists
+from kgevent.text.parsers.headline.candidates import VerbGroup
+from kgevent.text.parsers.headline.evidence import OPENS_OBJECT
+from kgevent.text.rules.actions import CONTROL, PURPOSES
+from kgevent.text.tokens.tree import Token
+
+_TIPS = wordlists.words("headlines", "tips")
+_CLAUSE_PREPOSITIONS = wordlists.words("grammar", "clause_prepositions")
+
+
+@dataclass(slots=True)
+class Clause:
+    """The subject runs from `subject` to the verb. The clause before ends at `start`."""
+
+    verb: VerbGroup
+    dep: str  # how it hangs on the clause before
+    start: int
+    subject: int
+    score: float
+    before: "Clause | None" = None
+    total: float = 0.0  # with the clauses before
+
+
+def first_clause(tokens: list[Token], verb: VerbGroup, has_topic: bool) -> Clause:
+    """`has_topic`: an earlier part of the headline can lend its subject."""
+    subject = _first_subject(tokens, verb)
+    if subject == verb.start:
+        cost = _cost_of_no_subject(tokens[verb.at], verb.form, has_topic and not subject)
+        return Clause(verb, "ROOT", 0, subject, verb.score - cost)
+    last = tokens[verb.start - 1].word
+    cost = 0.0
+    if last.kind in ("conjunction", "relative"):
+        cost = 2.5
+    elif last.kind == "comma":  # unless it closes an aside
+        cost = 0.0 if any(token.word.kind == "comma" for token in tokens[: verb.start - 1]) else 2.0
+    elif verb.form == "to" and _is_tip_sheet(tokens, verb):
+        cost = 9.0
+    elif verb.form == "to":  # it may belong to the word before: "bid to buy", "trying to buy"
+        cost = 1.5 if last.lower in PURPOSES else 4.0 if last.form == "ing" and last.verb in CONTROL else 0.0
+    return with_subject(tokens, verb, "ROOT", 0, subject, cost)
+
+
+def _is_tip_sheet(tokens: list[Token], verb: VerbGroup) -> bool:
+    """As in "Stocks to watch", where the stocks do no watching."""
+    has_object = any(token.word.kind in OPENS_OBJECT for token in tokens[verb.at + 1 : verb.at + 2])
+    return tokens[verb.at].word.verb in _TIPS and tokens[verb.start - 1].word.plural and not has_object
+
+
+def _first_subject(tokens: list[Token], verb: VerbGroup) -> int:
+    link = last_link(tokens, 0, verb.start, commas=False)
+    subject = 0 if link is None else link + 1
+    if subject < verb.start:  # "after" opens a phrase as often as a clause
+        subject = max(subject, _after_fronted_phrase(tokens, 0 if link == 0 else subject, verb.start))
+    commas = [at for at in range(subject, verb.start) if tokens[at].word.kind == "comma"]
+    if verb.form == "s" and len(commas) == 1 and not tokens[commas[0] - 1].is_name and commas[0] < verb.start - 1:
+        return commas[0] + 1  # a singular verb has no list for a subject: "Gold flat, oil falls"
+    return subject
+
+
+def _cost_of_no_subject(verb: Token, form: str, has_topic: bool) -> float:
+    if form == "base":  # an order, or a stock tip
+        return 2.5 if verb.word.verb_odds > 0 else 4.5
+    if form == "ing":
+        return 2.0
+    return 1.0 if has_topic else 2.0 if form in ("auxiliary", "to") else 4.5
+
+
+def with_subject(tokens: list[Token], verb: VerbGroup, dep: str, start: int, subject: int, cost: float) -> Clause:
+    """In a question the auxiliary stands before the subject: "Will Norvale buy", "Is Norvale buying"."""
+    first = tokens[subject].word
+    is_inverted = first.kind in ("modal", "auxiliary") and first.lower != "may" and subject + 1 < verb.start
+    is_inverted = is_inverted and tokens[subject + 1].word.kind != "negation"
+    if is_inverted and verb.form in (("ing", "participle") if first.verb in ("be", "have") else ("base",)):
+        return Clause(verb, dep, start, subject + 1, verb.score - cost + 2.0)
+    cost += 5.0 * (first.kind == "negation" or first.verb == "do")
+    return Clause(verb, dep, start, subject, verb.score - cost + _agreement(tokens, subject, verb))
+
+
+def _agreement(tokens: list[Token], start: int, verb: VerbGroup) -> float:
+    """Log-odds that the words from `start` are this verb's subject: short ones that agree in number are best."""
+    end = head = verb.start
+    joined, names = False, 0
+    for at in range(start, end):
+        kind = tokens[at].word.kind
+        if kind in ("preposition", "to", "relative") and at > start:
+            head = at
+            break
+        joined |= kind == "conjunction" or (kind == "comma" and at < end - 1)
+        names += tokens[at].is_name
+    score = -0.15 * max(0, end - start - 4) - 0.8 * (head < end)
+    noun = tokens[head - 1]
+    if end == 1 and verb.form == "ing" and noun.word.verb in ("start", "keep", "stop", "avoid", "consider"):
+        return -3.0  # an order: "Stop buying"
+    is_rival = head > start + 1 and noun.word.form == "s" and noun.word.verb_odds > 2 and verb.form != "to"
+    if is_rival and not lexicon.is_compound(tokens[head - 2].word.lower, noun.word.verb):
+        return score - (noun.word.verb_odds - 1.5)  # "Norvale rejects offer", but not "rate cuts hurt"
+    if verb.form == "s" and noun.word.plural and not noun.is_name:
+        return score - (0.7 if head - start > 1 else 1.5)  # "Norvale Systems" is singular
+    if verb.form != "base":
+        return score
+    if noun.word.plural or noun.word.kind == "number":
+        return score + 1.5 * (noun.word.plural and head == end and not noun.is_name)
+    if joined:
+        return score + 0.3
+    if tokens[end - 1].word.plural:  # "jump in prices hit"
+        return score - 1.0
+    return score - (1.5 if names > 1 and noun.is_name else 3.5)  # names whose comma a feed dropped
+
+
+def _after_fronted_phrase(tokens: list[Token], start: int, end: int) -> int:
+    """Where the subject starts in "After delays, Norvale" or, where a feed drops commas, "After delays Norvale"."""
+    if tokens[start].word.kind != "preposition" and tokens[start].word.lower not in ("thanks", "due", "according"):
+        return start
+    for at in range(start + 1, end):
+        if tokens[at].word.kind == "comma":
+            return at + 1
+    if tokens[start + 1].word.kind == "number":  # "Over 400 workers"
+        return start
+    names = [at for at in range(start + 2, end) if tokens[at].is_name and tokens[at - 1].word.kind == "content"]
+    return next((at for at in reversed(names) if not tokens[at - 1].is_name), start)
+
+
+def last_link(tokens: list[Token], start: int, end: int, commas: bool = True) -> int | None:
+    """The last word that can join two clauses. The commas of a short list join none."""
+    comma = None
+    for at in range(end - 1, start - 1, -1):
+        word = tokens[at].word
+        if word.kind in ("subordinator", "question") or word.lower in _CLAUSE_PREPOSITIONS:
+            return at if comma is None or _is_list(tokens[at + 1 : end]) else comma
+        if commas and word.kind == "comma" and (comma is None or _is_list(tokens[at + 1 : end])):
+            comma = at
+    return comma
+
+
+def _is_list(tokens: list[Token]) -> bool:
+    if len(tokens) > 6 or tokens[-1].word.kind == "comma":
+        return False
+    plain = not any(token.word.kind in ("preposition", "to", "number") for token in tokens)
+    return plain and (len(tokens) < 4 or tokens[-1].is_name)

@@ -1,0 +1,99 @@
+"""Simple models on the same samples. A network that doesn't beat them has learned nothing that needs events."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import torch
+from scipy import sparse
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+
+from kgevent.predictors.samples.dataset import Dataset
+from kgevent.predictors.samples.labels import Parts, Samples
+from kgevent.predictors.samples.news import StockNews
+from kgevent.predictors.settings import TrainSettings
+
+PRICE_DAYS = 5
+DAILY_MEAN_DAYS, DAILY_MEAN_DIM = 10, 128
+STRENGTHS = (0.03, 0.3, 3.0)  # of logistic regression's C; validation chooses
+
+
+def baseline_probabilities(
+    parts: Parts, news: StockNews, prices: np.ndarray, early: Dataset, late: Dataset, settings: TrainSettings
+) -> dict[str, np.ndarray]:
+    """Each baseline's (samples, classes) for the judged test samples. `late` holds the test's inputs."""
+    train, valid, test = (part[part.judged] for part in (parts.train, parts.valid, parts.test))
+    classes = len(parts.cuts) + 1
+    majority = np.tile(np.bincount(train.labels, minlength=classes) / len(train), (len(test), 1))
+    if not len(test):
+        return dict.fromkeys(("majority", "prices", "tfidf", *settings.baselines), majority)
+    recent = [_recent_prices(prices, part) for part in (train, valid, test)]
+    results = {"majority": majority}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for name, features in (("prices", recent), ("tfidf", _tfidf(news, [train, valid, test]))):
+            fits = [LogisticRegression(C=strength).fit(features[0], train.labels) for strength in STRENGTHS]
+            best = max(fits, key=lambda fit: _log_likelihood(_probabilities(fit, features[1], classes), valid))
+            results[name] = _probabilities(best, features[2], classes)
+        for name in settings.baselines:
+            if name == "forest":
+                model = RandomForestClassifier(200, min_samples_leaf=5, random_state=settings.seed)
+            else:
+                model = MLPClassifier((256, 128, 64), alpha=0.01, max_iter=20, random_state=settings.seed)
+            model.fit(_daily_means(early, train), train.labels)
+            results[name] = _probabilities(model, _daily_means(late, test), classes)
+    return results
+
+
+def _probabilities(model: Any, features: Any, classes: int) -> np.ndarray:
+    probabilities = np.zeros((features.shape[0], classes))
+    probabilities[:, model.classes_] = model.predict_proba(features)
+    return probabilities
+
+
+def _log_likelihood(probabilities: np.ndarray, samples: Samples) -> float:
+    return np.log(probabilities[np.arange(len(samples)), samples.labels] + 1e-9).mean()
+
+
+def _recent_prices(prices: np.ndarray, samples: Samples) -> np.ndarray:
+    days = np.maximum(samples.days[:, None] - np.arange(PRICE_DAYS), 0)
+    return prices[days, samples.tickers[:, None]].reshape(len(samples), -1)
+
+
+def _tfidf(news: StockNews, parts: list[Samples]) -> list[Any]:
+    """The words of each sample's newest day of news. The first part gives the vocabulary and its weights."""
+    seen = news.documents[~news.documents.repeat]
+    counter, matrices = CountVectorizer(max_features=50_000, dtype=np.float32), []
+    for number, part in enumerate(parts):
+        keys, wanted = (
+            part.days * len(news.tickers) + part.tickers,
+            (seen.day * len(news.tickers) + seen.ticker).to_numpy(),
+        )
+        mine = np.isin(wanted, keys)
+        rows, places = np.unique(seen.document[mine], return_inverse=True)
+        # The last text keeps the vocabulary from being empty.
+        counts = (counter.transform if number else counter.fit_transform)([*news.corpus.texts(rows), "news"])
+        cells = (np.searchsorted(keys, wanted[mine]), places)
+        matrices.append(sparse.csr_array((np.ones(len(places)), cells), (len(part), len(rows) + 1)) @ counts)
+    weighting = TfidfTransformer(sublinear_tf=True).fit(matrices[0])
+    return [weighting.transform(matrix) for matrix in matrices]
+
+
+def _daily_means(dataset: Dataset, samples: Samples) -> np.ndarray:
+    """HAN's baseline input: the mean vector of each recent day, end to end. Long vectors are projected at random."""
+    matrix, rows = dataset.items.matrix, []
+    if matrix.shape[1] > DAILY_MEAN_DIM:
+        projection = torch.randn(matrix.shape[1], DAILY_MEAN_DIM, generator=torch.Generator().manual_seed(0))
+        matrix = matrix @ projection / matrix.shape[1] ** 0.5
+    for chosen in np.array_split(np.arange(len(samples)), len(samples) // 512 + 1):
+        batch = dataset.batch(samples.days[chosen], samples.tickers[chosen])
+        vectors = (
+            matrix[batch.rows] if batch.rows.dim() == 1 else matrix[batch.rows].sum(1) / (batch.rows > 0).sum(1, True)
+        )
+        means = torch.zeros(batch.cell_count, matrix.shape[1])
+        means = means.scatter_reduce(0, batch.cells[:, None].expand_as(vectors), vectors, "mean", include_self=False)
+        rows.append(means[batch.windows[:, -DAILY_MEAN_DAYS:]].flatten(1).numpy())
+    return np.concatenate(rows)

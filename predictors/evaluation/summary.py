@@ -1,0 +1,105 @@
+"""The contents of metrics.json, and what they mean in plain words."""
+
+import numpy as np
+
+from kgevent.predictors.evaluation.metrics import Judge, Metrics, evaluate, interval
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.samples.labels import Samples
+from kgevent.predictors.settings import TrainSettings
+from kgevent.predictors.training.experiment import Outcome
+
+BASELINE_LABELS = {
+    "majority": "majority class",
+    "prices": "prices only",
+    "tfidf": "TF-IDF",
+    "forest": "random forest",
+    "mlp": "MLP",
+}
+_SUSPICIOUS_MCC = 0.25
+
+
+def build_metrics(outcomes: list[Outcome], settings: TrainSettings, market: Market) -> Metrics:
+    """Over the test days of all the fits together."""
+    target = settings.move
+    every = Samples.join([outcome.test for outcome in outcomes])
+    by_seed = np.concatenate([outcome.by_seed for outcome in outcomes], axis=1)
+    samples, probabilities = every[every.judged], by_seed.mean(axis=0)[every.judged]
+    test = evaluate(samples, probabilities, target.days, settings.abrupt)
+    test["with_quiet_days"] = Judge(every, resample=False).report(by_seed.mean(axis=0))
+    judge, baselines = Judge(samples, target.days), {}
+    ours = judge.measures(probabilities) if len(samples) else {}
+    for name in outcomes[0].baselines:
+        theirs = np.concatenate([outcome.baselines[name] for outcome in outcomes])
+        baselines[name] = evaluate(samples, theirs, target.days, settings.abrupt)
+        if ours:
+            gaps = {measure: ours[measure] - values for measure, values in judge.measures(theirs).items()}
+            baselines[name]["model_lead"] = {
+                measure: {"value": float(gap[0]), "interval": interval(gap)} for measure, gap in gaps.items()
+            }
+    metrics = {
+        "model": settings.model,
+        "method": settings.method,
+        "target": target.name,
+        "horizon": target.horizon,
+        "event_study": target.is_event_study,
+        "classes": settings.classes,
+        "samples": settings.samples,
+        "train_until": outcomes[0].record["train_until"],
+        "valid_until": outcomes[0].record["valid_until"],
+        "calendar": settings.calendar,
+        "stocks": len(market.tickers),
+        "stocks_without_news": outcomes[0].without_news,
+        "price_jumps": market.named_jumps(),
+        "test": test,
+        "baselines": baselines,
+        "seeds": [Judge(samples, resample=False).report(seed[every.judged]) for seed in by_seed],
+        "valid": evaluate(outcomes[0].valid, outcomes[0].valid_probabilities, target.days, settings.abrupt),
+        "fits": [outcome.record for outcome in outcomes],
+    }
+    return metrics | {"verdict": verdict(metrics)}
+
+
+def verdict(metrics: Metrics) -> str:
+    """The model beats a baseline only if the whole 95% interval of its lead in MCC is above zero."""
+    if not metrics["test"]["n"]:
+        return "No labelled day follows the validation period, so the model is untested."
+    if metrics["test"]["intervals"]["mcc"] is None:
+        return "The test has too few dates to tell whether the model beats the baselines."
+    groups: dict[str, list[str]] = {"beats": [], "does not clearly beat": [], "is worse than": []}
+    for name, baseline in metrics["baselines"].items():
+        low, high = baseline["model_lead"]["mcc"]["interval"]
+        groups["beats" if low > 0 else "is worse than" if high < 0 else "does not clearly beat"].append(
+            BASELINE_LABELS[name]
+        )
+    clauses = [
+        f"{verb} the baseline{'s' * (len(names) > 1)} {', '.join(names)}" for verb, names in groups.items() if names
+    ]
+    sentences = [f"By MCC, the model {'; it '.join(clauses)}."]
+    if metrics["event_study"]:
+        sentences.append("car3 spans the news itself: this is an event study, not a forecast that could be traded.")
+    elif metrics["test"]["intervals"]["mcc"][0] > _SUSPICIOUS_MCC:
+        sentences.append("Real markets don't allow such a score: unless the signal is planted, check the news's times.")
+    return " ".join(sentences)
+
+
+def summary(metrics: Metrics) -> str:
+    test = metrics["test"]
+    dates = f"Trained to {metrics['train_until']}, validated to {metrics['valid_until']}"
+    if len(metrics["fits"]) > 1:
+        dates += f", then retrained {len(metrics['fits']) - 1} times"
+    if not test["n"]:
+        return f"{dates}. {metrics['verdict']}"
+    lines = [
+        f"{dates}; tested on {test['n']:,} samples over {test['dates']:,} dates, in {metrics['classes']} classes.",
+        f"{'':16}{'accuracy':>9}{'MCC':>8}  {'95% interval':17}{'F1':>6}{'AP (up)':>9}",
+    ]
+    lines.append(_table_line(metrics["model"], test))
+    lines += [_table_line(BASELINE_LABELS[name], report) for name, report in metrics["baselines"].items()]
+    if len(metrics["seeds"]) > 1:
+        lines.append("MCC of each seed: " + ", ".join(f"{seed['mcc']:+.3f}" for seed in metrics["seeds"]))
+    return "\n".join([*lines, metrics["verdict"]])
+
+
+def _table_line(name: str, report: Metrics) -> str:
+    bounds = "{:+.3f} to {:+.3f}".format(*report["intervals"]["mcc"]) if report["intervals"]["mcc"] else ""
+    return "{0:16}{accuracy:9.3f}{mcc:+8.3f}  {1:17}{f1:6.3f}{average_precision:9.3f}".format(name, bounds, **report)

@@ -1,0 +1,87 @@
+"""Finds the sample behind one score, and has it explained."""
+
+from datetime import date as Date
+
+import numpy as np
+
+from kgevent.errors import KgeventError
+from kgevent.predictors.explain.attribution import Attributor
+from kgevent.predictors.explain.explanation import Explanation, StockDay, event_parts, graph_paths
+from kgevent.predictors.models import network_class
+from kgevent.predictors.samples.news import StockNews
+from kgevent.predictors.samples.vectors import TEXT_METHODS
+from kgevent.predictors.scoring.fit import Fit, edge_positions
+from kgevent.predictors.scoring.scorer import Scorer
+from kgevent.times import iso_date
+
+GRAPH_LAYERS = 2
+
+
+class Explainer:
+    """`moves` is (days, tickers): the returns that followed. Tickers are given in the model's own spelling."""
+
+    def __init__(self, scorer: Scorer, moves: np.ndarray) -> None:
+        self.scorer, self.market, self.settings, self._moves = scorer, scorer.market, scorer.settings, moves
+        self.scored_news: dict[Fit, StockNews] = {}
+
+    def warm(self) -> None:
+        for fit in self.scorer.fits:
+            news = self.scored_news[fit] = self.scorer.read_news(fit, *fit.scored_days(self.market))
+            newest = news.events.day.max()
+            fit.inputs.items(news.within(newest, newest))  # an encoder builds its indexes on first use
+
+    def sample(self, ticker: str, date: str | Date) -> StockDay:
+        """With the news and prices of every neighbour that can reach the stock through the graph."""
+        fit, day, stock = self._locate(ticker, date)
+        stocks = np.array([stock])
+        if "no-graph" not in self.settings.ablations:
+            sources, targets = edge_positions(self.market, fit.universe)
+            listed = self.market.listed(self.settings.move)[day]
+            for _ in range(GRAPH_LAYERS + ("gcn" in self.settings.ablations)):  # convolution also counts degrees
+                stocks = np.union1d(stocks, sources[np.isin(targets, stocks) & listed[sources]])
+        cached = fit in self.scored_news and day >= fit.scored_days(self.market)[0]
+        news = self.scored_news[fit] if cached else self.scorer.read_news(fit, day, day)
+        news = news.within(day - fit.shape.window + 1, day, stocks)
+        dataset = fit.dataset(news, self.market)
+        batch = dataset.batch(np.full(len(stocks), day), stocks)
+        items = dataset.items.frame.iloc[batch.items.numpy()]
+        attributor = Attributor(fit.networks, batch, int(np.searchsorted(stocks, stock)))
+        return StockDay(attributor, items.assign(own=items.ticker == stock), news, day)
+
+    def explain(self, ticker: str, date: str | Date) -> Explanation:
+        fit, day, stock = self._locate(ticker, date)
+        sample = self.sample(ticker, date)
+        found, move = sample.attributor.attribute(), self._moves[day, stock]
+        unit = "document" if self.settings.method in TEXT_METHODS else "event"
+        unit = "sentence" if network_class(self.settings.model).READS_SENTENCES else unit
+        parts = event_parts(sample, found, unit)
+        return Explanation(
+            ticker=ticker,
+            date=self.market.sessions.date(day),
+            score=found.score,
+            baseline=found.baseline,
+            price=found.price,
+            events=parts,
+            paths=graph_paths(fit.graph, ticker, parts),
+            residual=found.residual,
+            move=float(move) if np.isfinite(move) else None,
+            cutoff=fit.split.valid_until,
+            in_sample=day < fit.scored_days(self.market)[0],
+        )
+
+    def _locate(self, ticker: str, date: str | Date) -> tuple[Fit, int, int]:
+        sessions, date = self.market.sessions, iso_date(date, "--date")
+        stock, day = self.market.tickers.index(ticker), sessions.day_by(date)
+        days = np.flatnonzero(self.market.listed(self.settings.move)[: self.market.last_day + 2, stock])
+        if not len(days) or not sessions.date(days[0]) <= date <= sessions.date(days[-1]):
+            covered = f"from {sessions.date(days[0])} to {sessions.date(days[-1])}" if len(days) else "on no day"
+            raise KgeventError(
+                f"The model can score {ticker} {covered}, not on {date}. "
+                "For later days, run `kgevent predict` with newer prices first."
+            )
+        if sessions.date(day) != date or day not in days:
+            reason = f"{ticker} lacks the price before it" if sessions.date(day) == date else "it is not a trading day"
+            raise KgeventError(
+                f"There is no score for {date}: {reason}. Try --date {sessions.date(days[days > day][0])}."
+            )
+        return next(fit for fit in self.scorer.fits if date <= (fit.split.scored_until or date)), day, stock

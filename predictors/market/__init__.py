@@ -1,0 +1,1 @@
+"""Trading days and prices: each exchange's hours, the checks on prices, and the moves that are predicted."""

@@ -1,0 +1,175 @@
+"""Which news each stock sees, from which trading day, and in which role."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgevent.predictors.market.sessions import Sessions, Target
+from kgevent.predictors.models.batch import ACTOR, OBJECT, OTHER
+from kgevent.predictors.samples.names import Names, named_tickers
+from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest
+from kgevent.store.repeats import as_integers, find_repeats
+from kgevent.store.run import Run
+from kgevent.tickers import spellings_by_key, ticker_key
+from kgevent.times import known_at
+
+_COLUMNS = ("id", "published", *TEXT_FIELDS, "tickers", "triple")
+# Sorting joins the shards into one array, and the bodies of a corpus may pass the 2 GB that a plain one holds.
+_SCHEMA = pa.schema(
+    (name, pa.large_string()) if name in TEXT_FIELDS else DOCUMENT_SCHEMA.field(name) for name in _COLUMNS
+)
+
+Relink = Callable[[pa.Table, pa.Table], pa.Table]  # events, and the document of each -> the events, linked
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Dated documents in order of time, with their events. An event's `doc_row` is its row in `documents`."""
+
+    documents: pa.Table
+    events: pa.Table
+    days: np.ndarray  # the first day that may read each document
+    known: np.ndarray
+
+    @classmethod
+    def read(
+        cls, run: Run, sessions: Sessions, target: Target, first: int, last: int, relink: Relink | None = None
+    ) -> "Corpus":
+        """The news that days `first` to `last` are the first to read. `relink` stands in for the run's links."""
+        # The first usable day would otherwise gather all the news from before the prices begin.
+        first = max(first, 1 if target.is_event_study else 1 - target.start.offset)
+        documents, events, count = [], [], 0
+        for number, shard in enumerate(run.shards):
+            days = sessions.first_usable(run.shard_documents(shard, ["published"])["published"], target)
+            wanted = (days >= first) & (days <= min(last, len(sessions) - 1))
+            if number and not wanted.any():
+                continue
+            shard_documents = run.shard_documents(shard, _COLUMNS)
+            found = run.shard_events(shard, links=relink is None)
+            found = found.filter(wanted[found["doc_row"].to_numpy() - shard.first_row])
+            rows = found["doc_row"].to_numpy() - shard.first_row
+            if relink:
+                found = relink(found, shard_documents.take(rows))
+            documents.append(shard_documents.filter(wanted).cast(_SCHEMA))
+            events.append(_with_rows(found, count + wanted.cumsum()[rows] - 1))
+            count += int(wanted.sum())
+        table, found = pa.concat_tables(documents), pa.concat_tables(events)
+        known = known_at(table["published"], sessions.zone)
+        order = np.argsort(known, kind="stable")
+        rows = np.argsort(order)[found["doc_row"].to_numpy()]
+        found = _with_rows(found, rows).take(np.argsort(rows, kind="stable"))
+        table = table.take(order)
+        return cls(table, found, sessions.first_usable(table["published"], target), known[order])
+
+    def texts(self, rows: np.ndarray) -> list[str]:
+        """All the text of these documents."""
+        fields = self.documents.select(TEXT_FIELDS).take(rows).columns
+        return pc.utf8_trim_whitespace(
+            pc.binary_join_element_wise(*fields, pa.scalar("\n", pa.large_string()))
+        ).to_pylist()
+
+    def headlines(self, rows: np.ndarray) -> list[str]:
+        """The title, or the start of the text where there is none."""
+        return [text[:300].partition("\n")[0] for text in self.texts(rows)]
+
+    def tickers(self) -> list[str]:
+        """Every ticker that a document lists or an event links to, in the first spelling that a document gives it."""
+        columns = [
+            pc.list_flatten(self.documents["tickers"]),
+            self.events["actor_ticker"],
+            self.events["object_ticker"],
+        ]
+        named = (ticker for column in columns for ticker in column.drop_null().unique().to_pylist())
+        return sorted(spellings_by_key(named).values())
+
+    def coverage(self, tickers: Sequence[str], indexes: Collection[str] = ()) -> pd.DataFrame:
+        """Columns ticker, day, document: each stock's documents, in order. An index has them all."""
+        lists, owners = self.documents["tickers"], self.events["doc_row"].to_numpy()
+        parts = [(pc.list_parent_indices(lists).to_numpy(), _positions(pc.list_flatten(lists), tickers))]
+        parts += [(owners, _positions(self.events[f"{side}_ticker"], tickers)) for side in ("actor", "object")]
+        every = np.arange(len(self.documents))
+        parts += [(every, np.full_like(every, number)) for number, name in enumerate(tickers) if name in indexes]
+        documents, numbers = (np.concatenate(side).astype(np.int64) for side in zip(*parts, strict=True))
+        numbers, documents = np.divmod(np.unique((numbers * len(every) + documents)[numbers >= 0]), max(len(every), 1))
+        pairs = pd.DataFrame({"ticker": numbers, "day": self.days[documents], "document": documents})
+        return pairs.sort_values(["ticker", "day", "document"], ignore_index=True)
+
+
+@dataclass(frozen=True)
+class StockNews:
+    """A corpus as the stocks see it. Both frames have ticker, day, document, event, role and repeat, and are sorted.
+
+    In `documents`, `event` is the one that gives the stock its role (-1 if there is none), `repeat` marks a text that
+    the stock has just seen, and `fresh` a document that tells it something new.
+    """
+
+    corpus: Corpus
+    tickers: Sequence[str]
+    documents: pd.DataFrame
+    events: pd.DataFrame
+
+    @classmethod
+    def of(cls, corpus: Corpus, tickers: Sequence[str], indexes: Collection[str], names: Names) -> "StockNews":
+        documents = corpus.coverage(tickers, indexes)
+        owners = pd.DataFrame({"document": corpus.events["doc_row"].to_numpy()}).rename_axis("event").reset_index()
+        events = documents.merge(owners, on="document").sort_values(["ticker", "day", "event"], ignore_index=True)
+        events["role"] = _roles(corpus.events, events, tickers, names)
+        events["repeat"] = _repeats(corpus, events, as_integers(corpus.events["story"].to_pylist())[events.event])
+        by_document = ["ticker", "document"]
+        leading = events.sort_values("role", kind="stable").drop_duplicates(by_document)
+        told = events.groupby(by_document).repeat.all().rename("told")
+        documents = documents.merge(leading[[*by_document, "event", "role"]], how="left").join(told, on=by_document)
+        documents = documents.fillna({"event": -1, "role": OTHER}).astype({"event": int, "role": int})
+        rows, places = np.unique(documents.document, return_inverse=True)
+        stories = as_integers([digest(text) for text in corpus.texts(rows)])
+        documents["repeat"] = _repeats(corpus, documents, stories[places])
+        # An article can say something new under a headline that was used before.
+        has_body = pc.binary_length(corpus.documents["body"]).to_numpy()[documents.document] > 0
+        documents["fresh"] = ~documents.repeat & (has_body | (documents.pop("told") != True))  # noqa: E712
+        return cls(corpus, tickers, documents, events)
+
+    def without_news(self) -> list[str]:
+        """The tickers that no document is about. A wrong spelling or a missing link leaves a stock so."""
+        seen = set(self.documents.ticker.unique().tolist())
+        return [ticker for number, ticker in enumerate(self.tickers) if number not in seen]
+
+    def within(self, first: int, last: int, tickers: np.ndarray | None = None) -> "StockNews":
+        def part(frame: pd.DataFrame) -> pd.DataFrame:
+            frame = frame[frame.day.between(first, last)]
+            return (frame if tickers is None else frame[frame.ticker.isin(tickers)]).reset_index(drop=True)
+
+        return replace(self, documents=part(self.documents), events=part(self.events))
+
+
+def _with_rows(events: pa.Table, rows: np.ndarray) -> pa.Table:
+    return events.set_column(events.column_names.index("doc_row"), "doc_row", pa.array(rows, pa.int64()))
+
+
+def _positions(symbols: pa.ChunkedArray, tickers: Sequence[str]) -> np.ndarray:
+    """Where each symbol is in `tickers`; -1 if it is not."""
+    numbers = {ticker_key(ticker): number for number, ticker in enumerate(tickers)}
+    coded = symbols.fill_null("").combine_chunks().dictionary_encode()
+    found = [numbers.get(ticker_key(symbol), -1) for symbol in coded.dictionary.to_pylist()]
+    return np.array(found, dtype=np.int64)[coded.indices.to_numpy()]
+
+
+def _roles(events: pa.Table, seen: pd.DataFrame, tickers: Sequence[str], names: Names) -> np.ndarray:
+    """By the links, and else by the stock's names."""
+    rows, places = np.unique(seen.event, return_inverse=True)
+    linked, named = [], []
+    for side in ("actor", "object"):
+        linked.append(_positions(events[f"{side}_ticker"], tickers)[seen.event] == seen.ticker.to_numpy())
+        texts = events[side].take(rows).combine_chunks().dictionary_encode()
+        pairs = texts.indices.to_numpy().astype(np.int64)[places] * len(tickers) + seen.ticker.to_numpy()
+        named.append(np.isin(pairs, named_tickers(texts.dictionary.to_pylist(), names, tickers)))
+    return np.select([*linked, *named], [ACTOR, OBJECT, ACTOR, OBJECT], OTHER)
+
+
+def _repeats(corpus: Corpus, seen: pd.DataFrame, stories: np.ndarray) -> np.ndarray:
+    """Per stock: an update may list a ticker that the first report didn't."""
+    codes = pd.factorize(stories)[0] * (seen.ticker.to_numpy().max(initial=0) + 1) + seen.ticker.to_numpy()
+    return find_repeats(codes, corpus.known[seen.document])

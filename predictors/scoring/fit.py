@@ -1,0 +1,151 @@
+"""All that one training learned, up to one cut-off. It never changes once saved."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from torch import nn
+
+from kgevent.embedding.encoder import Encoder, load_encoder
+from kgevent.kb.graph import Graph
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.models import network_class
+from kgevent.predictors.models.base import Network, Shape
+from kgevent.predictors.samples.articles import WordInputs
+from kgevent.predictors.samples.dataset import Dataset
+from kgevent.predictors.samples.names import Names
+from kgevent.predictors.samples.news import Corpus, StockNews
+from kgevent.predictors.samples.splits import Split
+from kgevent.predictors.samples.vectors import Items, VectorInputs
+from kgevent.predictors.settings import TrainSettings
+from kgevent.predictors.training.loop import class_probabilities
+from kgevent.store import files
+
+PRICE_LIMIT = 5  # standard deviations; beyond it lie crashes, and splits that nobody adjusted for
+
+
+@dataclass(frozen=True)
+class Universe:
+    """What the training period taught about the tickers. One that is listed later is scored without it."""
+
+    indexes: list[str]  # the tickers that read all news
+    names: Names
+    edges: list[list[str]]
+    price_scale: list[float]
+
+
+class Fit:
+    """A folder with the networks of every seed, their encoder, their graph and their scalers."""
+
+    def __init__(self, folder: Path, settings: TrainSettings) -> None:
+        self.folder, self.settings = folder, settings
+        self._stored = files.read_json(folder / "fit.json")
+        with files.reading(folder / "fit.json"):
+            self.split, self.universe = Split(**self._stored["split"]), Universe(**self._stored["universe"])
+            self.shape = Shape(**self._stored["shape"])
+
+    @staticmethod
+    def save(
+        folder: Path,
+        split: Split,
+        universe: Universe,
+        inputs: VectorInputs | WordInputs,
+        shape: Shape,
+        networks: list[Network],
+        graph: Graph,
+    ) -> None:
+        parts = {"split": asdict(split), "universe": asdict(universe), "shape": asdict(shape), "inputs": inputs.state}
+        files.write_json(folder / "fit.json", parts)
+        files.write_tensors(folder / "weights.safetensors", nn.ModuleList(networks).state_dict())
+        graph.save(folder / "graph")
+        if inputs.encoder:
+            inputs.encoder.save(folder / "encoder")
+
+    @cached_property
+    def networks(self) -> list[Network]:
+        networks = [network_class(self.settings.model)(self.shape) for _ in range(self.settings.seeds)]
+        with files.reading(self.folder / "weights.safetensors"):
+            nn.ModuleList(networks).eval().load_state_dict(
+                files.read_tensors(self.folder / "weights.safetensors", "pt")
+            )
+        return [network.requires_grad_(False) for network in networks]
+
+    @cached_property
+    def inputs(self) -> VectorInputs | WordInputs:
+        encoder = None if self.settings.method == "sentences" else load_encoder(self.folder / "encoder")
+        inputs = new_inputs(self.settings, encoder, self.universe.names)
+        inputs.state = self._stored["inputs"]
+        return inputs
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph.load(self.folder / "graph")
+
+    def news(self, corpus: Corpus, market: Market) -> StockNews:
+        return stock_news(corpus, market, self.universe)
+
+    def dataset(self, news: StockNews, market: Market) -> Dataset:
+        return build_dataset(self.inputs.items(news), market, self.settings, self.universe)
+
+    def probabilities(self, dataset: Dataset, days: np.ndarray, tickers: np.ndarray) -> np.ndarray:
+        """(seeds, samples, classes)"""
+        if not len(days):
+            return np.zeros((self.settings.seeds, 0, self.shape.classes), dtype=np.float32)
+        return class_probabilities(self.networks, dataset, days, tickers)
+
+    def scored_days(self, market: Market) -> tuple[int, int]:
+        """The first and the last: at most the trading day after the last price."""
+        last = min(market.last_day + 1, len(market.sessions) - 1)
+        if self.split.scored_until:
+            last = min(last, market.sessions.day_by(self.split.scored_until))
+        return market.sessions.day_by(self.split.valid_until) + 1, last
+
+    def score_table(self, market: Market, days: np.ndarray, tickers: np.ndarray, by_seed: np.ndarray) -> pd.DataFrame:
+        probabilities = by_seed.mean(axis=0, dtype=np.float64)
+        columns = {
+            "date": market.sessions.dates[days].astype("datetime64[ns]"),
+            "ticker": pd.array(np.array(market.tickers, dtype=object)[tickers], dtype=str),
+            "score": probabilities[:, -1] - probabilities[:, 0],
+            "cutoff": np.full(len(days), self.split.valid_until, dtype="datetime64[ns]"),
+        }
+        return pd.DataFrame(columns)
+
+
+def new_inputs(settings: TrainSettings, encoder: Encoder | None, names: Names) -> VectorInputs | WordInputs:
+    assert settings.method is not None
+    if network_class(settings.model).READS_SENTENCES:
+        assert encoder is not None
+        return WordInputs(encoder, settings.max_news, names)
+    return VectorInputs(settings.method, encoder, settings.max_news)
+
+
+def stock_news(corpus: Corpus, market: Market, universe: Universe) -> StockNews:
+    indexes = {*universe.indexes, *(ticker for ticker in market.tickers if ticker.startswith("^"))}
+    return StockNews.of(corpus, market.tickers, indexes, universe.names)
+
+
+def listed_samples(market: Market, settings: TrainSettings, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+    """The days and tickers that get a score."""
+    days, tickers = np.nonzero(market.listed(settings.move)[first : last + 1])
+    return days + first, tickers
+
+
+def scaled_prices(market: Market, settings: TrainSettings, universe: Universe) -> np.ndarray:
+    prices = market.features(settings.move) / np.array(universe.price_scale, dtype=np.float32)
+    return np.nan_to_num(prices).clip(-PRICE_LIMIT, PRICE_LIMIT)
+
+
+def edge_positions(market: Market, universe: Universe) -> np.ndarray:
+    pairs = pd.Index(market.tickers).get_indexer([ticker for edge in universe.edges for ticker in edge])
+    return pairs.astype(np.int64).reshape(-1, 2).T
+
+
+def build_dataset(items: Items, market: Market, settings: TrainSettings, universe: Universe) -> Dataset:
+    assert settings.window is not None
+    if "no-news" in settings.ablations:
+        items = Items(items.frame[:0], items.matrix)
+    prices = scaled_prices(market, settings, universe) * ("no-prices" not in settings.ablations)
+    edges = edge_positions(market, universe) if network_class(settings.model).READS_GRAPH else None
+    return Dataset(items, prices, settings.window, edges)

@@ -1,0 +1,1 @@
+"""Fit the networks of one split, and test them."""
