@@ -7,7 +7,7 @@ from kgevent.cli.options import DEFAULT_RUN, Cluster, Jsonl, RunFolder, WorkerCo
 
 
 def command(
-    news: Annotated[list[Path], Argument(help="News files or folders; - is stdin.")],
+    news: Annotated[list[Path] | None, Argument(help="News files or folders; - is stdin.")] = None,
     run: RunFolder = DEFAULT_RUN,
     fields: Annotated[str | None, Option(help="Any of title,abstract,body. Default: the title, else the text.")] = None,
     parser: Annotated[str | None, Option(help="spacy (the default) or stanza.")] = None,
@@ -16,11 +16,20 @@ def command(
     date_order: Annotated[str | None, Option(help="dmy, mdy or ymd, where the file doesn't show it.")] = None,
     column: Annotated[list[str] | None, Option(help="Name a column, as in title=Teaser.", metavar="ROLE=NAME")] = None,
     ticker: Annotated[str | None, Option(help="For records that list no ticker.")] = None,
+    format: Annotated[str | None, Option(help="Of the files. Default: their suffix and content decide.")] = None,
+    trace: Annotated[str | None, Option(help="Only show how this text is read and linked.", metavar="TEXT")] = None,
     workers: WorkerCount = None,
     cluster: Cluster = None,
     jsonl: Jsonl = None,
 ) -> None:
     """Add news to a run and extract its events."""
+    if bool(news) == (trace is not None):
+        raise BadParameter("give either NEWS or --trace.")
+    if not news:
+        from kgevent.pipeline.trace import trace as explain_reading
+
+        print(explain_reading(str(trace), run, ticker=ticker))
+        return
     from kgevent.pipeline.extract import extract_news
 
     if not all("=" in entry for entry in column or ()):
@@ -35,6 +44,7 @@ def command(
         date_order=date_order,
         columns=dict(entry.split("=", 1) for entry in column or ()),
         ticker=ticker,
+        format=format,
         workers=workers,
         cluster=cluster,
         jsonl=jsonl,

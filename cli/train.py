@@ -25,7 +25,7 @@ def command(
     valid_until: Annotated[str | None, Option(help="Default: half of the rest.", metavar="DATE")] = None,
     test_until: Annotated[str | None, Option(help="Default: the end of the news.", metavar="DATE")] = None,
     retrain_every: Annotated[str | None, Option(help="Walk forward by month, quarter or year.")] = None,
-    samples: Annotated[str, Option(help="The days to judge: news (with new news), all or stocknet.")] = "news",
+    samples: Annotated[str, Option(help="The days to evaluate: news (with new news), all or stocknet.")] = "news",
     small_moves: Annotated[tuple[float, float] | None, Option(help="Drop these returns.", metavar="LOW HIGH")] = None,
     abrupt: Annotated[float, Option(help="The return beyond which a move is abrupt.")] = 0.03,
     classes: Annotated[int | None, Option(help="2 or 3. Default: 3 for han, else 2.")] = None,

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from kgevent.kb.memo import Memo
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
 
@@ -41,7 +40,8 @@ def _spellings() -> dict[str, str]:
     return dict(pair.split("=") for pair in word_list("spelling"))
 
 
-def _token_key(token: str) -> str:
+@lru_cache(200_000)
+def token_key(token: str) -> str:
     key = token.casefold()
     if not (key.isascii() and key.isalnum()):
         key = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", key.replace("&", "and").replace("+", "plus"))))
@@ -50,9 +50,6 @@ def _token_key(token: str) -> str:
 
 def words_of(name: str) -> list[str]:
     return list(map(token_key, TOKEN.findall(name)))
-
-
-token_key = Memo(_token_key, 200_000).__getitem__
 
 
 @cache

@@ -14,7 +14,7 @@ from kgevent.console import listed
 from kgevent.errors import KgeventError
 from kgevent.predictors.backtest.strategies import Backtest, BacktestSettings, run_backtest
 from kgevent.predictors.market.grid import Market
-from kgevent.predictors.models import MODELS, PRICE_MODELS
+from kgevent.predictors.models import MODELS
 from kgevent.predictors.samples.splits import Split
 from kgevent.predictors.scoring.history import History
 from kgevent.predictors.settings import TrainSettings
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 def save_description(folder: Path, run: Run, settings: TrainSettings, splits: list[Split], link_graph: "Graph") -> None:
     stored = {
         "settings": asdict(settings),
+        "reads_prices": settings.reads_prices,
         "splits": [*map(asdict, splits)],
         "link_graph": run.manifest["link"]["graph"],
     }
@@ -64,7 +65,12 @@ class Predictor:
             self.settings = TrainSettings(**self._stored["settings"])
             self.splits = [Split(**split) for split in self._stored["splits"]]
         self.target = self.settings.move
-        self.reads_prices = self.settings.model in PRICE_MODELS and "no-prices" not in self.settings.ablations
+
+    @property
+    def reads_prices(self) -> bool:
+        """It is stored, so that a backtest needs neither torch nor the network's class. The first release's is not."""
+        stored = self._stored.get("reads_prices")
+        return self.settings.reads_prices if stored is None else stored
 
     def _stored_identity(self) -> str:
         with files.reading(self.folder):
@@ -177,7 +183,14 @@ class Predictor:
         return self
 
     def explain(self, ticker: str | None, date: str | Date) -> "Explanation":
-        """Say why the model gave `ticker` its score for the trading day `date`. One series needs no ticker.
+        """Say why the model gave a stock its score.
+
+        Args:
+            ticker: The stock. It may be None if the model has only one.
+            date: The trading day whose move was predicted.
+
+        Returns:
+            The score as the sum of a baseline, the prices' part and each event's part.
 
         >>> predictor.explain("NRV", "2022-12-01").events[0].headline
         """

@@ -6,9 +6,14 @@ from typing import Any
 
 from kgevent.errors import KgeventError, check_choice
 from kgevent.predictors.market.sessions import Target
-from kgevent.predictors.models import network_class
+from kgevent.predictors.models import MODELS
 from kgevent.times import iso_date
 
+COMMON_ABLATIONS = {
+    "no-roles": "the stock does not see its role in an event",
+    "equal-weights": "with two classes, a small move counts as much as a large one",
+}
+COMMON_DEFAULTS = {"method": "ntn", "window": 1, "width": 64, "classes": 2, "learning_rate": 3e-3}
 SAMPLE_SETS = ("news", "all", "stocknet")
 EXTRA_BASELINES = ("forest", "mlp")
 RETRAIN_PERIODS = {"month": "M", "quarter": "Q", "year": "Y"}
@@ -50,14 +55,20 @@ class TrainSettings:
 
     @property
     def move(self) -> Target:
-        return Target(self.target or network_class(self.model).TARGET, self.horizon)
+        return Target(self.target or MODELS[self.model].TARGET, self.horizon)
+
+    @property
+    def reads_prices(self) -> bool:
+        return self.reads("prices") and "no-prices" not in self.ablations
+
+    def reads(self, what: str) -> bool:
+        """Whether the network declares "prices", "graph" or "sentences"."""
+        return what in MODELS[self.model].READS
 
     def resolved(self) -> "TrainSettings":
         """Checked, with the model's defaults filled in."""
-        network = network_class(self.model)
-        changes: dict[str, Any] = {
-            name: value for name, value in network.DEFAULTS.items() if getattr(self, name) is None
-        }
+        defaults = COMMON_DEFAULTS | MODELS[self.model].DEFAULTS
+        changes: dict[str, Any] = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         for name in _DATES:
             if getattr(self, name) is not None:
                 changes[name] = iso_date(getattr(self, name), _option(name))
@@ -100,7 +111,9 @@ class TrainSettings:
         for baseline in self.baselines:
             check_choice("--baseline", baseline, EXTRA_BASELINES)
         for ablation in self.ablations:
-            check_choice(f"--ablation of {self.model}", ablation, network_class(self.model).ABLATIONS)
+            check_choice(f"--ablation of {self.model}", ablation, COMMON_ABLATIONS | MODELS[self.model].ABLATIONS)
+        for what in MODELS[self.model].READS:
+            check_choice(f"input in {self.model}'s READS", what, ("prices", "graph", "sentences"))
         if {"no-news", "no-prices"} <= set(self.ablations):
             raise KgeventError("no-news and no-prices together leave the model no input. Choose one.")
 

@@ -4,18 +4,11 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from kgevent.kb.linker import weights
 from kgevent.kb.linker.mentions import CAPITAL_WORD, OTHER_NAME, Mention
-from kgevent.kb.linker.name_index import ALIAS, CODE, NAME
+from kgevent.kb.linker.name_index import Candidate
 from kgevent.kb.names import FREQUENT, RARE, UNCOMMON, word_list
 from kgevent.tickers import ticker_key
-
-LISTED_BY_RECORD = 3.5
-UNLISTED_BY_RECORD = -0.5
-NAMED_NEARBY = 3.0
-NAMED_PERSON = 2.0  # more: once "David Cameron" is named, "Cameron" is nobody else
-NEIGHBOUR_NEARBY = 1.25
-CUE = 1.5
-LONGER_NAME = -2.5
 
 _ABBREVIATIONS, _MARKETS = word_list("abbreviation"), word_list("market")
 _NO_NAMES = _ABBREVIATIONS | word_list("business")
@@ -75,67 +68,84 @@ def scores(mention: Mention, whole: bool, setting: Setting, context: Context) ->
     `whole`: the mention fills its slot.
     """
     as_name, found = _as_name(mention, whole, setting), {}
-    one_word, tickers = mention.words == 1, context.tickers
-    for row, score, code, concept, obscure, ticker_keys, period in mention.candidates:
-        if concept:
+    for candidate in mention.candidates:
+        if candidate.concept:
             if not mention.head or mention.before:
                 continue
-            score = 0.5 if mention.case in ("lower", "sentence") else 0.0
-        elif code:
-            known_otherwise = mention.familiar and not mention.commonness
-            if score <= CODE and (known_otherwise or not (whole or mention.marked)):
-                score -= 0.5  # "USB connections", "CIA director"
-            score += _as_code(mention, as_name, setting) - 2.0 * (obscure and mention.case != "upper")
+            score = weights.LOWER_CASE_CONCEPT * (mention.case in ("lower", "sentence"))
+        elif candidate.code:
+            score = _of_code(candidate, mention, whole, as_name, setting)
         else:
-            shared = mention.familiar if ticker_keys else mention.commonness
-            if one_word and score < NAME + ALIAS and (shared or mention.before >= CAPITAL_WORD):
-                score -= 1.1  # "Hudson" and "Tony Hayward" are seldom short for a company
-            if obscure and mention.commonness and mention.follows_name:
-                score += LONGER_NAME
-            score += as_name
-            if one_word and obscure and mention.commonness and not (mention.head and setting.style == "sentence"):
-                score -= 0.75 * mention.commonness
-        if mention.key in _MARKETS and (ticker_keys or obscure) and not mention.legal:
-            score += LONGER_NAME
-        if ticker_keys:
-            score += LONGER_NAME * mention.unlike_company
-            if tickers:
-                score += UNLISTED_BY_RECORD if tickers.isdisjoint(ticker_keys) else LISTED_BY_RECORD
-        if score >= -NAMED_NEARBY and (not period or context.falls_in(*period)):
-            found[row] = score
+            score = _of_name(candidate, mention, as_name, setting)
+        if mention.key in _MARKETS and (candidate.ticker_keys or candidate.obscure) and not mention.legal:
+            score += weights.NAME_OF_A_MARKET
+        if candidate.ticker_keys:
+            score += weights.UNLIKE_A_COMPANY * mention.unlike_company
+            if context.tickers:
+                is_listed = not context.tickers.isdisjoint(candidate.ticker_keys)
+                score += weights.LISTED_BY_RECORD if is_listed else weights.UNLISTED_BY_RECORD
+        if score >= -weights.NAMED_NEARBY and (not candidate.period or context.falls_in(*candidate.period)):
+            found[candidate.row] = score
     return found
+
+
+def _of_name(candidate: Candidate, mention: Mention, as_name: float, setting: Setting) -> float:
+    score, one_word = candidate.strength, mention.words == 1
+    shared = mention.familiar if candidate.ticker_keys else mention.commonness
+    if one_word and score < weights.NAME + weights.ALIAS and (shared or mention.before >= CAPITAL_WORD):
+        score += weights.SHORT_FORM_OF_MANY
+    is_unlikely = candidate.obscure and mention.commonness
+    if is_unlikely and mention.follows_name:
+        score += weights.LONGER_NAME
+    score += as_name
+    if is_unlikely and one_word and not (mention.head and setting.style == "sentence"):
+        score += weights.OBSCURE_EVERYDAY_WORD * mention.commonness
+    return score
+
+
+def _of_code(candidate: Candidate, mention: Mention, whole: bool, as_name: float, setting: Setting) -> float:
+    score, known_otherwise = candidate.strength, mention.familiar and not mention.commonness
+    if score <= weights.CODE and (known_otherwise or not (whole or mention.marked)):
+        score += weights.CODE_MEANS_OTHER_THINGS
+    obscurity = weights.OBSCURE_CODE_WITHOUT_CAPITALS * (candidate.obscure and mention.case != "upper")
+    return score + (_as_code(mention, as_name, setting) + obscurity)
 
 
 def _as_name(mention: Mention, whole: bool, setting: Setting) -> float:
     """The evidence that these words are a name, and all of it."""
     if mention.case == "symbol":
         return 0.0
-    score = surroundings(mention, setting) + (2.0 if mention.legal else 0.0)
+    score = surroundings(mention, setting) + weights.ENDS_IN_LEGAL_FORM * mention.legal
+    lacks_capital = mention.case == "lower" and setting.style != "lower"
     if mention.key in _NO_NAMES or mention.key.isdigit():
-        return score - 4.0
+        return score + weights.NEVER_A_NAME
     if mention.commonness == UNCOMMON:
-        return score - 0.5 * (mention.case == "lower" and setting.style != "lower")
+        return score + weights.LOWER_CASE * lacks_capital
     if mention.words > 1:
-        return score - (1.25 if mention.case in ("lower", "sentence") else 0.25)
-    if mention.case == "lower" and setting.style != "lower":
-        return score - 7.0
+        is_lower = mention.case in ("lower", "sentence")
+        return score + (weights.EVERYDAY_WORDS_IN_LOWER_CASE if is_lower else weights.EVERYDAY_WORDS)
+    if lacks_capital:
+        return score + weights.EVERYDAY_WORD_IN_LOWER_CASE
     if setting.style == "sentence" and (mention.first > 0 or not setting.opens):
-        return score - 0.5 * mention.commonness  # a capital in mid-sentence marks a name
-    score -= 2.75 if mention.commonness == FREQUENT else 1.25
+        return score + weights.EVERYDAY_WORD_WITH_CAPITAL * mention.commonness
+    is_frequent = mention.commonness == FREQUENT
+    score += weights.FREQUENT_WORD if is_frequent else weights.RARE_WORD
     if mention.before and not mention.legal:
-        return score - 3.0 * (mention.commonness == FREQUENT) - 1.0
-    if mention.marked or (whole and (setting.fits_company or (setting.transitive and mention.commonness == RARE))):
-        return score + CUE
-    return score if mention.head else score - 1.0
+        return score + weights.FREQUENT_WORD_AFTER_ANOTHER * is_frequent + weights.EVERYDAY_WORD_AFTER_ANOTHER
+    acts_as_company = setting.fits_company or (setting.transitive and mention.commonness == RARE)
+    if mention.marked or (whole and acts_as_company):
+        return score + weights.COMPANY_CUE
+    return score + weights.EVERYDAY_WORD_AS_MODIFIER * (not mention.head)
 
 
 def _as_code(mention: Mention, as_name: float, setting: Setting) -> float:
     """The evidence that these letters are a code. "ALL" and "US" are codes only in capitals that stand out."""
     if mention.case == "upper" and setting.style != "upper" and mention.key not in _ABBREVIATIONS:
-        return surroundings(mention, setting) - 2.5 * (mention.words > 1)
+        return surroundings(mention, setting) + weights.CODE_OF_SEVERAL_WORDS * (mention.words > 1)
     if setting.style == "upper" and mention.commonness == UNCOMMON:
         return as_name
-    return as_name - (1.0 if setting.style == "lower" or mention.legal else 2.0)
+    is_excused = setting.style == "lower" or mention.legal
+    return as_name + (weights.CODE_EXCUSED_FROM_CAPITALS if is_excused else weights.CODE_WITHOUT_CAPITALS)
 
 
 def surroundings(mention: Mention, setting: Setting) -> float:
@@ -145,9 +155,13 @@ def surroundings(mention: Mention, setting: Setting) -> float:
     is_second = setting.opens and mention.first == 1  # the capital in "Ailing Norvale" shows nothing
     stands_alone = mention.words > 1 or mention.marked or not mention.familiar
     if mention.before >= (OTHER_NAME if is_second and stands_alone else least):
-        score += (LONGER_NAME - 2.0 * mention.legal) if mention.familiar else -1.25
+        longer = weights.LONGER_NAME + weights.LONGER_LEGAL_NAME * mention.legal
+        score += longer if mention.familiar else weights.UNKNOWN_WORD_AFTER_NAME
     if mention.renamed:
-        score += LONGER_NAME
-    elif mention.after >= least and not mention.legal:
-        score -= 0.5 if mention.words > 1 else 2.0 if mention.familiar and mention.after == OTHER_NAME else 1.1
-    return score
+        return score + weights.LONGER_NAME
+    if mention.after < least or mention.legal:
+        return score
+    if mention.words > 1:
+        return score + weights.WORDS_BEFORE_CAPITAL
+    is_given_name = mention.familiar and mention.after == OTHER_NAME
+    return score + (weights.FAMILIAR_WORD_BEFORE_NAME if is_given_name else weights.WORD_BEFORE_CAPITAL)

@@ -1,13 +1,13 @@
 """The names in a phrase, each with what stands beside it."""
 
 import re
-from copy import copy
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
 
-from kgevent.kb.linker.name_index import ALIAS, NAME, Candidate, NameIndex
-from kgevent.kb.memo import Memo
+from kgevent.kb.linker import weights
+from kgevent.kb.linker.name_index import Candidate, NameIndex
 from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, token_key, word_list
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
@@ -24,14 +24,14 @@ _SYMBOL = re.compile(
     r"|\((?P<aside>[A-Z]{1,5})\)"
 )
 _US_MARKETS = ("O", "N", "OQ", "K", "US")  # Reuters and Bloomberg endings, which price files leave off
-_SYMBOL_STRENGTH = 6.0
 _NO_NAME, _POSSIBLE, _CERTAIN, _LISTED = range(4)
 _Span = tuple[int, int, str, int]  # first, last, key, and one of the kinds above
 _ADJECTIVE_USES = 5
 _TOUCHING = (" ", "-", "", ". ")
 
 
-class Mention(NamedTuple):
+@dataclass(slots=True)
+class Mention:
     """Tokens `first` up to `last`, which is excluded."""
 
     first: int
@@ -69,21 +69,15 @@ class Scanner:
 
     def __init__(self, index: NameIndex, all_lower: bool) -> None:
         self._index, self._all_lower = index, all_lower
-        self._starts_a_name = Memo(index.starts_a_name, 200_000)
-        self._opens = Memo(self._may_open, 200_000).__getitem__
+        self._starts_a_name = lru_cache(200_000)(index.starts_a_name)
+        self._opens = lru_cache(200_000)(self._may_open)
         self._legal, self._function, self._business = word_list("legal"), word_list("function"), word_list("business")
         self._legal_endings = self._legal - {"the", "and", "as"}
         self._endings = self._legal_endings | word_list("vague")
         self._company_words = self._endings | word_list("trade") - {"s"}
         self._descriptors, self._titles = word_list("descriptor"), word_list("title")
         self._apart = self._function | self._business | self._descriptors  # never the rest of a name
-        self._kind = lru_cache(100_000)(self._kind_of_match)
-
-    def using(self, index: NameIndex) -> "Scanner":
-        """A scanner for the same names on another day. It shares what it knows of how names start."""
-        scanner = copy(self)
-        scanner._index, scanner._kind = index, lru_cache(100_000)(scanner._kind_of_match)
-        return scanner
+        self._kind = index.timeline.cached(self._kind_of_match)
 
     def scan(self, text: str) -> ScannedSlot:
         """The matches in a phrase. They may overlap, but none lies inside the name of a listed company."""
@@ -104,7 +98,7 @@ class Scanner:
         for first in compress(range(length), map(self._opens, texts)):
             key, token, last, found = keys[first], texts[first], first + 1, len(spans)
             while True:
-                if key in names and last > covered and (kind := self._kind(key, token, last - first)):
+                if key in names and last > covered and (kind := self._kind((key, token, last - first))):
                     if kind == _LISTED:
                         covered = last
                         del spans[found:]
@@ -114,7 +108,7 @@ class Scanner:
                 if keys[last] == "s" and token.isupper() and texts[last].islower():  # "UMC's" is not "UMCS"
                     break
                 key, last = key + keys[last], last + 1
-                if not starts_a_name[key]:
+                if not starts_a_name(key):
                     break
         return spans
 
@@ -124,19 +118,29 @@ class Scanner:
             return False
         return self._all_lower or not token.islower() or key in self._index.concept_openings or not commonness(token)
 
-    def _kind_of_match(self, key: str, opening: str, words: int) -> int:
+    def _kind_of_match(self, match: tuple[str, str, int]) -> int:
         """Where the text has capitals, an everyday word is a name only with one, and a code only with all of them."""
+        key, opening, words = match
         level, candidates = commonness(opening.lower()), self._index.candidates(key)
         if level and not self._all_lower and opening.islower():
             return _POSSIBLE if key in self._index.concepts else _NO_NAME
         if not candidates or (level and words == 1 and not opening.isupper() and all(one.code for one in candidates)):
             return _NO_NAME
-        exact = (one for one in candidates if one.strength >= NAME + ALIAS and not one.concept and not one.code)
+        exact = (
+            one
+            for one in candidates
+            if one.strength >= weights.NAME + weights.ALIAS and not one.concept and not one.code
+        )
         entities = self._index.entities
         known = [entities[one.row] for one in exact if not one.obscure or entities[one.row].type == "place"]
         if words > 1 and any(entity.tickers for entity in known):
             return _LISTED
-        if words == 1 and opening.isupper() and len(key) <= 4 and candidates[0].strength >= NAME + ALIAS:
+        if (
+            words == 1
+            and opening.isupper()
+            and len(key) <= 4
+            and candidates[0].strength >= weights.NAME + weights.ALIAS
+        ):
             return _CERTAIN
         return _CERTAIN if known and (words > 1 or level < FREQUENT or known[0].type == "country") else _POSSIBLE
 
@@ -157,24 +161,25 @@ class Scanner:
             after = self._beside(tokens, end)
         preceding, following = keys[first - 1] if first else "", keys[end] if end < length else ""
         joined = following == "and" and texts[end] == "&" and not any(span[0] == end + 1 for span in named)
+        spells_company = not self._company_words.isdisjoint(keys[end : end + 2])
+        is_bare_word = familiar and end - first == 1 and not following
         return Mention(
-            first,
-            end,
-            self._index.candidates(key),
-            (not following or keys[end:] == ["s"]) and not any(map(self._starts_a_complement, keys[:first])),
-            key,
-            words,
-            case,
-            level,
-            familiar,
-            end - first > 1 and keys[end - 1] in self._legal_endings,
-            following == "s" or preceding in self._descriptors or self._describes_company(key, following),
-            preceding in self._titles or (preceding == "the" and familiar and end - first == 1 and not following),
-            follows_name,
-            before,
-            after,
-            joined
-            or (after >= CAPITAL_WORD and end == last and not self._company_words.isdisjoint(keys[end : end + 2])),
+            first=first,
+            last=end,
+            candidates=self._index.candidates(key),
+            head=(not following or keys[end:] == ["s"]) and not any(map(self._starts_a_complement, keys[:first])),
+            key=key,
+            words=words,
+            case=case,
+            commonness=level,
+            familiar=familiar,
+            legal=end - first > 1 and keys[end - 1] in self._legal_endings,
+            marked=following == "s" or preceding in self._descriptors or self._describes_company(key, following),
+            unlike_company=preceding in self._titles or (preceding == "the" and is_bare_word),
+            follows_name=follows_name,
+            before=before,
+            after=after,
+            renamed=joined or (after >= CAPITAL_WORD and end == last and spells_company),
         )
 
     def _describes_company(self, key: str, following: str) -> bool:
@@ -214,7 +219,7 @@ class Scanner:
                 rows = [row for row in rows if token_key(self._index.entities[row].label)[:3] in opening]
             if rows:
                 first, last = (len(TOKEN.findall(text[:place])) for place in match.span())
-                candidates = [self._index.candidate(row, _SYMBOL_STRENGTH) for row in rows]
+                candidates = [self._index.candidate(row, weights.SYMBOL) for row in rows]
                 mentions.append(Mention(first, last, candidates, last == length))
         return mentions
 

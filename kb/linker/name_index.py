@@ -6,30 +6,17 @@ import string
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from copy import copy
+from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import NamedTuple
 
 from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
+from kgevent.kb.linker import weights
 from kgevent.kb.linker.timeline import Timeline
 from kgevent.kb.names import commonness, core_key, plain_words, without_endings, word_list, words_of
 from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
 
-# How much a match shows by itself. A link needs a total of 0 or more.
-FULL = 3.0  # with its legal form: "Norvale Energy Group Inc"
-NAME = 2.0  # "Norvale Energy Group"
-SHORT = 1.5  # "Norvale Energy"
-TRADE = 1.0  # "Norvale"
-PART = 0.75  # "Norvale Boots", of "Norvale Boots Alliance"
-CODE = 0.25  # a ticker of three letters or more, initials that are also the ticker, a well-known surname
-SURNAME = -1.0  # a neighbour can confirm it; as good as CODE where it is rare and has one bearer
-OPENING = -1.4  # the first word of "Norvale Boots Alliance"; as good as CODE where it is no known word or name
-HINT = -1.5  # initials, or an everyday word from a name: only the record's tickers or the full name can confirm them
-ALIAS = -0.2  # added where the form comes from an alias, not from the label
-
-_KIND_PRIOR = {"country": 0.75, "place": 0.4}
 _WELL_KNOWN = 3  # facts about a person, from which a surname alone is enough
 _PROMINENT = 20  # facts
 _LONG_NAME = 6  # letters; a shorter key turns up inside other words
@@ -40,7 +27,8 @@ _PLACE_CLASS = re.compile(r"(?:\b|_)(city|town|capital|state|province|country|po
 Form = tuple[str, float, bool]  # key, strength, code
 
 
-class Candidate(NamedTuple):
+@dataclass(slots=True)
+class Candidate:
     row: int
     strength: float
     code: bool  # written in capitals, like US or NRV
@@ -51,7 +39,7 @@ class Candidate(NamedTuple):
 
 
 class NameIndex:
-    """It knows the whole graph. `on` gives one that knows the graph as it stood on a day."""
+    """Its answers are for the day to which its `timeline` has been moved."""
 
     def __init__(self, graph: Graph) -> None:
         self.entities, self.timeline = graph.entities, Timeline(graph)
@@ -69,26 +57,20 @@ class NameIndex:
             self.names.pop(key, None)
         self._sorted = sorted(self.names)
         self.long_names = lru_cache(None)(self._long_names)
-        self._start_on(None)
+        cached = self.timeline.cached
+        self.candidates, self.prominence = cached(self._candidates), cached(self._prominence)
+        self.neighbours = cached(self._neighbours)
+        self.neighbour_names = cached(self._neighbour_names)
+        self._degree = cached(self._count_facts)
 
-    def on(self, day: str | None) -> "NameIndex":
-        index = copy(self)
-        index._start_on(day)
-        return index
+    def _neighbours(self, row: int) -> frozenset[int]:
+        return frozenset(self.timeline.other_ends(row)) - {row}
 
-    def _start_on(self, day: str | None) -> None:
-        self._day = day
-        self.candidates = lru_cache(None)(self._candidates)
-        self.prominence = lru_cache(None)(self._prominence)
-        self.neighbours = lru_cache(None)(lambda row: frozenset(self.timeline.other_ends(row, day)) - {row})
-        self.neighbour_names = lru_cache(None)(self._neighbour_names)
-        self._degree = lru_cache(None)(lambda row: len(self.timeline.other_ends(row, day)))
-
-    def _has_started(self, row: int) -> bool:
-        return self._day is None or (self.entities[row].start or "") <= self._day
+    def _count_facts(self, row: int) -> int:
+        return len(self.timeline.other_ends(row))
 
     def with_ticker(self, key: str) -> list[int]:
-        return list(filter(self._has_started, self._tickers.get(key, ())))
+        return list(filter(self.timeline.has_started, self._tickers.get(key, ())))
 
     def starts_a_name(self, letters: str) -> bool:
         place = bisect_left(self._sorted, letters)
@@ -111,7 +93,7 @@ class NameIndex:
                 for name in (entity.label, *entity.aliases)
                 if (" " in name and "(" not in name) or (name == entity.label and not entity.type)
             ]
-            forms = [("".join(plain_words(name)), NAME, False) for name in names]
+            forms = [("".join(plain_words(name)), weights.NAME, False) for name in names]
             self._concept_rows.add(row)
             self.concept_openings.update(word for name in names for word in plain_words(name)[:1])
             self.concepts.update(key for key, _, _ in forms)
@@ -125,21 +107,21 @@ class NameIndex:
     def _candidates(self, key: str) -> list[Candidate]:
         """For a key in `names`: each entity once, by its strongest form, strongest first."""
         forms = [
-            (row, CODE if strength == SURNAME and self._degree(row) >= _WELL_KNOWN else strength, code)
+            (row, weights.CODE if strength == weights.SURNAME and self._degree(row) >= _WELL_KNOWN else strength, code)
             for row, strength, code in self.names[key]
-            if self._has_started(row)
+            if self.timeline.has_started(row)
         ]
         forms = list({form[0]: form for form in sorted(forms, key=lambda form: form[1])}.values())
-        exact = [form for form in forms if form[1] >= NAME + ALIAS]
+        exact = [form for form in forms if form[1] >= weights.NAME + weights.ALIAS]
         kinds = {self.entities[row].type for row, _, _ in exact}
         kinds.add(_places().get(key, ""))
         if "country" in kinds:  # "China" is not short for China Mobile
             forms = exact
         elif "place" in kinds or key in self._trade:
-            forms = [form if form in exact else (form[0], HINT, form[2]) for form in forms]
+            forms = [form if form in exact else (form[0], weights.HINT, form[2]) for form in forms]
         elif len(key) > 3 and not commonness(key) and not lexicon.uses(key, "name"):
-            enough = (OPENING, SURNAME) if len(forms) == 1 else (OPENING,)
-            forms = [(row, CODE if strength in enough else strength, code) for row, strength, code in forms]
+            enough = (weights.OPENING, weights.SURNAME) if len(forms) == 1 else (weights.OPENING,)
+            forms = [(row, weights.CODE if strength in enough else strength, code) for row, strength, code in forms]
         return sorted((self.candidate(*form) for form in forms), key=lambda one: -one.strength)
 
     def are_one_company(self, first: int, second: int) -> bool:
@@ -158,9 +140,10 @@ class NameIndex:
     def _prominence(self, row: int) -> float:
         """Chooses among namesakes. It never turns an abstention into a link."""
         entity = self.entities[row]
-        # Of a company's listings, the common stock has the shortest ticker.
-        kind = 1.0 - 0.01 * len(entity.tickers[0]) if entity.tickers else _KIND_PRIOR.get(entity.type, 0.0)
-        return kind + 0.25 * math.log1p(self._degree(row) + len(entity.aliases))
+        kind = weights.KIND.get(entity.type, 0.0)
+        if entity.tickers:
+            kind = weights.LISTED + weights.TICKER_LETTER * len(entity.tickers[0])
+        return kind + weights.LOG_FACTS * math.log1p(self._degree(row) + len(entity.aliases))
 
     def _long_names(self, row: int) -> tuple[str, ...]:
         """The keys that name an entity beyond doubt wherever they stand."""
@@ -190,36 +173,36 @@ class NameIndex:
         for name, words in names:
             key = "".join(words)
             if lesser and len(key) <= 3 and not name.istitle() and not self._abbreviates(key, names):
-                yield key, HINT, True  # a code that says little: "CA" for Canada
+                yield key, weights.HINT, True  # a code that says little: "CA" for Canada
                 continue
             core = without_endings(words, self._legal) if is_company else words
             code = len(core) == 1 and (len(core[0]) <= 2 or (len(core[0]) <= 4 and name.split()[0].isupper()))
             if len(core) < len(words):
-                yield key, FULL + lesser, False
+                yield key, weights.FULL + lesser, False
             # An alias such as "John Company" is no reason to link "John".
             yield (
                 "".join(core),
-                (TRADE if lesser and len(core) < len(words) and not entity.tickers else NAME) + lesser,
+                (weights.TRADE if lesser and len(core) < len(words) and not entity.tickers else weights.NAME) + lesser,
                 code,
             )
             if entity.tickers and len(core) > 1:
                 yield from self._short_forms(words, core, entity, lesser)
             elif entity.type == "company" and core[-1] in self._vague:
-                yield "".join(without_endings(core, self._vague)), TRADE + lesser, code
+                yield "".join(without_endings(core, self._vague)), weights.TRADE + lesser, code
             if entity.tickers and " - " in name:  # "Petroleo Brasileiro S.A. - Petrobras"
-                yield from ((core_key(part), TRADE + lesser, False) for part in name.split(" - "))
+                yield from ((core_key(part), weights.TRADE + lesser, False) for part in name.split(" - "))
             if is_company and "(" in name:
-                yield "".join(words_of(name)), FULL + lesser, False
-            lesser = ALIAS
+                yield "".join(words_of(name)), weights.FULL + lesser, False
+            lesser = weights.ALIAS
         if entity.type == "person":
             if len(words := words_of(_NUMBERED.sub("", entity.label))) > 1:
-                yield words[-1], SURNAME, False
+                yield words[-1], weights.SURNAME, False
         elif not entity.tickers and entity.type != "place" and (body := _NATIONAL.match(entity.label)):
             key = "".join(words_of(body[1] or body[2]))  # wires say "Congress" and "U.S. Treasury"
-            yield from ((key, NAME + ALIAS, False), (f"us{key}", NAME + ALIAS, False))
+            yield from ((key, weights.NAME + weights.ALIAS, False), (f"us{key}", weights.NAME + weights.ALIAS, False))
         for ticker in entity.tickers:
             key = "".join(words_of(ticker))
-            yield key, CODE if len(key) >= 3 else HINT, True
+            yield key, weights.CODE if len(key) >= 3 else weights.HINT, True
 
     def _short_forms(self, words: Sequence[str], core: Sequence[str], entity: Entity, lesser: float) -> Iterator[Form]:
         short, bare, key = len(without_endings(core, self._vague)), len(without_endings(core, self._trade)), ""
@@ -227,16 +210,21 @@ class NameIndex:
             key += word
             if (word not in self._function or word == "s") and core[length] != "s":
                 if (len(key) <= 2 and key.upper() not in entity.tickers) or (length < bare and length == 1):
-                    yield key, OPENING, len(key) <= 3
+                    yield key, weights.OPENING, len(key) <= 3
                 else:
-                    yield key, lesser + (SHORT if length >= short else TRADE if length >= bare else PART), len(key) <= 3
+                    yield (
+                        key,
+                        lesser
+                        + (weights.SHORT if length >= short else weights.TRADE if length >= bare else weights.PART),
+                        len(key) <= 3,
+                    )
         for initials in {self._initials(core), self._initials(words[: len(core) + 1])}:
             if initials.upper() in entity.tickers:
-                yield initials, PART if len(initials) > 2 else CODE, True
+                yield initials, weights.PART if len(initials) > 2 else weights.CODE, True
             else:
-                yield initials, CODE if len(initials) > 3 else HINT, True
+                yield initials, weights.CODE if len(initials) > 3 else weights.HINT, True
         if len(core) >= 3 and core[1] == "and":  # P&G
-            yield f"{core[0][:1]}and{core[2][:1]}", TRADE, True
+            yield f"{core[0][:1]}and{core[2][:1]}", weights.TRADE, True
 
     def _initials(self, words: Sequence[str]) -> str:
         return "".join([word[:1] for word in words if word not in self._function])

@@ -13,10 +13,11 @@ from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.names import everyday_names
 from kgevent.stamps import stamp
+from kgevent.text.lexicon.wordnet import nltk_reader, synset_lines
 
 _KB = Path(__file__).parents[1]
 LOADERS = stamp(_KB / "load", _KB / "data", *sorted(_KB.glob("*.py")))  # all that decides what graph a source gives
-_GROUPS = "14"  # the number of WordNet's file noun.group
+_GROUPS = 14  # the number of WordNet's file noun.group
 _US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
 _FORMER_TICKERS = {"TICKER:META": ["FB"], "TICKER:ELV": ["ANTM"], "TICKER:BKNG": ["PCLN"]}  # older records list these
 _INDEX_NAMES = {"CAC_40": "CAC 40", "DOW JONES": "Dow Jones Industrial Average"}
@@ -44,11 +45,9 @@ def _build() -> Graph:
 
 def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
     """Returns the ids of places by name."""
-    resources.nltk_corpus("wordnet")
-    from nltk.corpus import wordnet
-
+    wordnet = nltk_reader()
     places: dict[str, str] = {}
-    named = {synset: type for synset in _capitalised(wordnet, "noun") if (type := _named_type(synset))}
+    named = {synset: type for synset in _capitalised(wordnet, "n") if (type := _named_type(synset))}
     for synset, type in named.items():
         id, names = f"WORDNET:{synset.name()}", [name for name in synset.lemma_names() if name[0].isupper()]
         if type == "person":  # a surname alone is more often somebody else's
@@ -60,18 +59,19 @@ def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
         names = [name.replace("_", " ") for name in names]
         builder.entity(Entity(id, names[0], names[1:], type, (), synset.definition()))
         places.update(dict.fromkeys(names if type in vocabulary.PLACE_TYPES else (), id))
-        for category in synset.instance_hypernyms() or synset.hypernyms():
+        # NLTK keeps a synset's relations in sets, whose order would change the graph from one build to the next.
+        for category in sorted(synset.instance_hypernyms() or synset.hypernyms()):
             builder.fact(
                 id, vocabulary.INSTANCE_OF, builder.named("class", category.lemma_names()[0].replace("_", " "))
             )
-        for whole in synset.part_holonyms() + synset.member_holonyms():
+        for whole in sorted(synset.part_holonyms() + synset.member_holonyms()):
             if whole in named:
                 builder.fact(
                     id, "P463" if named[whole] == "organization" else vocabulary.PART_OF, f"WORDNET:{whole.name()}"
                 )
-    demonyms = (lemma for synset in _capitalised(wordnet, "adj") for lemma in synset.lemmas() if lemma.name().istitle())
+    demonyms = (lemma for synset in _capitalised(wordnet, "a") for lemma in synset.lemmas() if lemma.name().istitle())
     for lemma in demonyms:
-        for place in lemma.pertainyms():
+        for place in sorted(lemma.pertainyms()):
             if (name := place.name().replace("_", " ")) in places:
                 builder.entity(Entity(places[name], aliases=[lemma.name().replace("_", " ")]))
     return places
@@ -79,11 +79,10 @@ def _add_wordnet(builder: GraphBuilder) -> dict[str, str]:
 
 def _capitalised(wordnet: Any, part: str) -> Iterator[Any]:
     """The groups, instances and derived adjectives that have a capital. Parsing every synset is slow."""
-    with wordnet.open(f"data.{part}") as stream:
-        for offset, group, _, _, rest in (line.split(" ", 4) for line in stream.read().splitlines() if line[0] != " "):
-            entry = rest.partition("|")[0]
-            if (group == _GROUPS or " @i " in entry or " \\ " in entry) and not entry.islower():
-                yield wordnet.synset_from_pos_and_offset(part[0], int(offset))
+    for line in synset_lines(part):
+        entry = line.entry
+        if (line.lexicographer_file == _GROUPS or " @i " in entry or " \\ " in entry) and not entry[14:].islower():
+            yield wordnet.synset_from_pos_and_offset(part, int(line.offset))
 
 
 def _named_type(synset: Any) -> str:

@@ -14,10 +14,8 @@ from torch import nn
 from kgevent.embedding.inputs import SLOTS, Events, as_table
 from kgevent.embedding.links import GraphLinks
 from kgevent.embedding.lookup import FeatureLookup, WordLookup, bag_tensors, hashed_words
-from kgevent.embedding.networks.pooled import GraphChannels, HashedFeatures, MeanWords
 from kgevent.embedding.networks.slots import EventBatch
-from kgevent.embedding.networks.tensor import TensorNetwork
-from kgevent.embedding.settings import EmbedSettings
+from kgevent.embedding.settings import METHODS, EmbedSettings
 from kgevent.embedding.words.vocabulary import VERB, Vocabulary, split_words, word_hash
 from kgevent.errors import KgeventError
 from kgevent.kb.graph import GRAPH_FILES
@@ -25,16 +23,8 @@ from kgevent.kb.vectors import VECTOR_FILES, EntityVectors
 from kgevent.store import files
 from kgevent.store.outputs import output_folder
 
-FORMAT = 1
+FORMAT = 2
 CONFIG = "encoder.json"
-NETWORKS: dict[str, Any] = {
-    "ntn": TensorNetwork,
-    "kgeb": TensorNetwork,
-    "transe": GraphChannels,
-    "multichannel": GraphChannels,
-    "words": MeanWords,
-    "discrete": HashedFeatures,
-}
 _CHUNK = 16_384
 _BLOCK = 256  # always this many: the rounding of a matrix product depends on its shape
 
@@ -89,12 +79,30 @@ class Encoder:
         return self.lookup.links.vectors
 
     def batch(self, events: Events) -> EventBatch:
-        """The input of `module`, on its device."""
+        """Make the input of `module`, to train the encoder as a part of your own network.
+
+        Args:
+            events: `Event`s, (actor, action, object) tuples, or a table of either.
+
+        Returns:
+            Tensors on the module's device.
+
+        >>> encoder.module(encoder.batch(events)).sum().backward()
+        """
         table = as_table(events)
         return self.lookup.rows(table).batch(np.arange(len(table))).to(self.device)
 
     def encode(self, events: Events) -> np.ndarray:
-        """float32 (n, dim), in input order, for Events, (actor, action, object) tuples, or a table of either."""
+        """Give the vector of each event.
+
+        Args:
+            events: `Event`s, (actor, action, object) tuples, or a table of either.
+
+        Returns:
+            A float32 array (n, dim), in input order.
+
+        >>> encoder.encode([("Norvale", "buy", "Brightwell")])
+        """
         return self.encode_table(as_table(events))
 
     @torch.no_grad()
@@ -110,7 +118,16 @@ class Encoder:
 
     @torch.no_grad()
     def encode_texts(self, texts: str | Iterable[str]) -> np.ndarray:
-        """The mean word vector of each text, as float32. Its width is the word table's, not `dim`."""
+        """Give the mean word vector of each text.
+
+        Args:
+            texts: One text or several.
+
+        Returns:
+            A float32 array, as wide as the word table rather than `dim`.
+
+        >>> encoder.encode_texts(["Norvale buys Brightwell"])
+        """
         if getattr(texts, "ndim", 1) != 1 or isinstance(texts, Mapping | pa.Table):
             raise KgeventError("encode_texts takes a text or a list of texts. Of a table, give one column.")
         column = pa.array([texts] if isinstance(texts, str) else list(texts), pa.string(), from_pandas=True)
@@ -124,14 +141,32 @@ class Encoder:
         return vectors
 
     def encode_sparse(self, events: Events) -> csr_array:
-        """The features of `discrete` before they are folded into `dim` columns: 0 or 1, in 2**22 hashed columns."""
+        """Give the features of `discrete` before they are folded into `dim` columns.
+
+        Args:
+            events: `Event`s, (actor, action, object) tuples, or a table of either.
+
+        Returns:
+            Zeros and ones, in 2**22 hashed columns.
+
+        >>> LinearSVC().fit(encoder.encode_sparse(events), labels)
+        """
         if not isinstance(self.lookup, FeatureLookup):
             raise KgeventError(f"The method {self.method} has no sparse features. Use discrete.")
         bags = self.lookup.rows(as_table(events)).bags
         return csr_array((abs(bags.data), bags.indices, bags.indptr[::3]), shape=(bags.shape[0] // 3, bags.shape[1]))
 
     def unseen(self, events: Events) -> np.ndarray:
-        """bool (n,): the event has a word, other than a number, that neither the table nor the fitted events had."""
+        """Flag the events with a word, other than a number, that neither the table nor the fitted events had.
+
+        Args:
+            events: `Event`s, (actor, action, object) tuples, or a table of either.
+
+        Returns:
+            A bool array (n,).
+
+        >>> encoder.unseen(events).mean()
+        """
         return np.asarray(self.unseen_slots(events).any(axis=1))
 
     def unseen_slots(self, events: Events) -> np.ndarray:
@@ -154,11 +189,18 @@ class Encoder:
         return flags
 
     def save(self, folder: str | Path) -> None:
-        """Write a folder that `kgevent.load` opens anywhere. It holds no news."""
+        """Write a folder that `kgevent.load` opens anywhere. It holds no news.
+
+        Args:
+            folder: It must be new, empty or an earlier save.
+
+        >>> encoder.save("my-encoder")
+        """
         with output_folder(folder, "an encoder", _saved_files) as partial:
-            files.write_json(
-                partial / CONFIG, {"format": FORMAT, "linked": bool(self.lookup.links), **asdict(self.fit)}
-            )
+            links = self.lookup.links
+            parts = {"words": isinstance(self.lookup, WordLookup), "graph": links, "entities": links and links.vectors}
+            config = {"format": FORMAT, "parts": [name for name, part in parts.items() if part], **asdict(self.fit)}
+            files.write_json(partial / CONFIG, config)
             weights = {name: tensor.cpu() for name, tensor in self.module.state_dict().items()}
             files.write_tensors(partial / "weights.safetensors", weights)
             files.write_array(partial / "seen.npy", self._seen)
@@ -168,33 +210,50 @@ class Encoder:
                 self.lookup.links.save(partial)
 
 
+def _read_config(folder: Path) -> dict[str, Any]:
+    """encoder.json, as the present format has it. `parts` says which of words, graph and entities the folder holds."""
+    config = files.read_json(folder / CONFIG)
+    with files.reading(folder / CONFIG):
+        if config["format"] > FORMAT:
+            raise KgeventError(f"{folder} was saved by a newer kgevent. Upgrade kgevent.")
+        if config["format"] == 1:
+            has_words, linked = config["settings"]["method"] != "discrete", config.pop("linked")
+            parts = {"words": has_words, "graph": linked, "entities": linked and has_words}
+            config["parts"] = [name for name, is_held in parts.items() if is_held]
+    return config
+
+
 def _saved_files(folder: Path) -> list[str]:
     """The files of the encoder in a folder. There are none if its encoder.json is another program's."""
     try:
-        config = files.read_json(folder / CONFIG)
-        method, linked = config["settings"]["method"], config["linked"]
-    except (KgeventError, KeyError, TypeError):
+        parts = _read_config(folder)["parts"]
+    except (KgeventError, KeyError):
         return []
-    names = [CONFIG, "weights.safetensors", "seen.npy", *["words.json"] * (method != "discrete")]
-    names += [f"graph/{name}" for name in GRAPH_FILES if linked]
-    return names + [f"entities/{name}" for name in VECTOR_FILES if linked and method != "discrete"]
+    names = [CONFIG, "weights.safetensors", "seen.npy", *["words.json"] * ("words" in parts)]
+    names += [f"graph/{name}" for name in GRAPH_FILES if "graph" in parts]
+    return names + [f"entities/{name}" for name in VECTOR_FILES if "entities" in parts]
+
+
+def stored_method(folder: Path) -> str:
+    with files.reading(folder / CONFIG):
+        return _read_config(folder)["settings"]["method"]
 
 
 def load_encoder(folder: str | Path) -> Encoder:
     """Open what `Encoder.save` wrote, on the CPU."""
     folder = Path(folder)
-    config = files.read_json(folder / CONFIG)
+    config = _read_config(folder)
     with files.reading(folder / CONFIG):
-        if config.pop("format") > FORMAT:
-            raise KgeventError(f"{folder} was saved by a newer kgevent. Upgrade kgevent.")
-        links = GraphLinks.load(folder, config["settings"]["method"] != "discrete") if config.pop("linked") else None
+        format, parts = config.pop("format"), config.pop("parts")
         fit = FitRecord(**config)
-        module = NETWORKS[fit.settings["method"]](**fit.network)
+        module = METHODS[fit.settings["method"]].NETWORK(**fit.network)
     with files.reading(folder / "weights.safetensors"):
-        module.load_state_dict(files.read_tensors(folder / "weights.safetensors", "pt"))
-    lookup: WordLookup | FeatureLookup
-    if isinstance(module, HashedFeatures):
-        lookup = FeatureLookup(fit.hypernym_depth, links)
-    else:
+        weights = files.read_tensors(folder / "weights.safetensors", "pt")
+        if format == 1:
+            weights = {name.replace(".mark_", ".qualifier_"): tensor for name, tensor in weights.items()}
+        module.load_state_dict(weights)
+    links = GraphLinks.load(folder, "entities" in parts) if "graph" in parts else None
+    lookup: WordLookup | FeatureLookup = FeatureLookup(fit.hypernym_depth, links)
+    if "words" in parts:
         lookup = WordLookup(Vocabulary(files.read_json(folder / "words.json")), links)
     return Encoder(fit, module, lookup, np.array(files.read_array(folder / "seen.npy")))

@@ -69,8 +69,8 @@ def _from_fields(fields: Mapping[str, Any]) -> Event:
         next(filter(None, (_text(fields.get(name)) for name in names)), "")
         for names in (_ACTOR_NAMES, _ACTION_NAMES, ("object",))
     )
-    marks = fields.get("negated"), _text(fields.get("modality"))
-    return event_from_triple(*stated_triple(actor, action, object, "actor" in fields, *marks))
+    qualifiers = fields.get("negated"), _text(fields.get("modality"))
+    return event_from_triple(*stated_triple(actor, action, object, "actor" in fields, *qualifiers))
 
 
 def _is_triple(value: Any) -> bool:
@@ -84,7 +84,7 @@ def _text(value: Any) -> str:
     return "" if value is None or str(value) in ("nan", "<NA>") else str(value)  # how pandas reads an empty cell
 
 
-def marks_of(events: pa.Table) -> np.ndarray:
+def qualifiers_of(events: pa.Table) -> np.ndarray:
     """float32 (n, 5), 0 or 1: negated, planned, possible, up, down."""
     modality, direction = events["modality"], events["direction"].to_numpy()
     flags = (events["negated"], pc.equal(modality, "planned"), pc.equal(modality, "possible"))

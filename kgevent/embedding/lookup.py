@@ -8,7 +8,7 @@ import pyarrow as pa
 import torch
 from scipy.sparse import csr_array, vstack
 
-from kgevent.embedding.inputs import COLUMNS, marks_of
+from kgevent.embedding.inputs import COLUMNS, qualifiers_of
 from kgevent.embedding.links import GraphLinks
 from kgevent.embedding.networks.slots import EventBatch
 from kgevent.embedding.words.vocabulary import Bag, Vocabulary, mean_bags, word_hash
@@ -24,16 +24,16 @@ class EventRows:
     """`bags` has three rows for each event: actor, action, object."""
 
     bags: csr_array
-    marks: np.ndarray
+    qualifiers: np.ndarray
     links: np.ndarray
 
     def __len__(self) -> int:
-        return len(self.marks)
+        return len(self.qualifiers)
 
     def batch(self, events: np.ndarray) -> EventBatch:
         bags = self.bags[(3 * events[:, None] + np.arange(3)).ravel()]
         return EventBatch(
-            *bag_tensors(bags), torch.from_numpy(self.marks[events]), torch.from_numpy(self.links[events])
+            *bag_tensors(bags), torch.from_numpy(self.qualifiers[events]), torch.from_numpy(self.links[events])
         )
 
 
@@ -54,7 +54,7 @@ class WordLookup:
         actors, objects = np.split(names.indices.to_numpy(), 2)
         order = np.stack([actors, len(names.dictionary) + np.arange(count), objects], axis=1).ravel()
         links = self.links.rows(events) if self.links else np.zeros((count, 3), dtype=np.int64)
-        return EventRows(bags[order], marks_of(events), links)
+        return EventRows(bags[order], qualifiers_of(events), links)
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class FeatureLookup:
         hashes = np.array([word_hash(feature.lower()) for slot in slots for feature in slot], dtype=np.int64)
         ends = np.cumsum([0, *map(len, slots)])
         bags = csr_array((_signs(hashes), hashes % FEATURE_SPACE, ends), shape=(len(slots), FEATURE_SPACE))
-        return EventRows(bags, marks_of(events), np.zeros((len(events), 3), dtype=np.int64))
+        return EventRows(bags, qualifiers_of(events), np.zeros((len(events), 3), dtype=np.int64))
 
 
 def hashed_words(texts: pa.Array, dim: int) -> np.ndarray:

@@ -3,14 +3,28 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from kgevent.errors import KgeventError, check_choice
+from kgevent.registry import Registry
 from kgevent.times import iso_date
 
-DEFAULT_DIMS = {"ntn": 192, "kgeb": 192, "transe": 300, "multichannel": 576, "words": None, "discrete": 512}
-METHODS = tuple(DEFAULT_DIMS)
-TENSOR_METHODS = ("ntn", "kgeb")
-GRAPH_METHODS = ("kgeb", "transe", "multichannel")
+if TYPE_CHECKING:
+    from kgevent.embedding.methods.base import VectorMethod
+
+METHODS: "Registry[VectorMethod]" = Registry(
+    "method",
+    "kgevent.embedding.methods.base:VectorMethod",
+    "kgevent.vector_methods",
+    {
+        "ntn": "kgevent.embedding.methods.tensor:NeuralTensor",
+        "kgeb": "kgevent.embedding.methods.tensor:KnowledgeTensor",
+        "transe": "kgevent.embedding.methods.channels:TransEChannel",
+        "multichannel": "kgevent.embedding.methods.channels:Multichannel",
+        "words": "kgevent.embedding.methods.mean_words:Words",
+        "discrete": "kgevent.embedding.methods.discrete:Discrete",
+    },
+)
 OBJECTIVES = ("contrastive", "margin")
 WORD_SOURCES = ("auto", "minilm", "spacy", "skipgram")
 PAPER_DIM = 100
@@ -18,7 +32,6 @@ DEFAULT_RANK = 64
 FULL_RANK = 0
 MAX_DIM = 4096
 MAX_FULL_RANK_DIM = 320  # the third tensor has dim ** 3 weights
-_MIN_DIMS = {"ntn": 6, "kgeb": 6, "transe": 3, "multichannel": 9, "words": 1, "discrete": 8}
 
 
 @dataclass(frozen=True)
@@ -37,15 +50,15 @@ class EmbedSettings:
     device: str = "auto"
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, METHODS)
+        method = METHODS[self.method]
         if self.objective is not None:
             check_choice("objective", self.objective, OBJECTIVES)
         for option in ("objective", "rank", "epochs"):
-            if getattr(self, option) is not None and self.method not in TENSOR_METHODS:
-                raise KgeventError(f"--{option} is for the methods ntn and kgeb, not for {self.method}.")
-        if self.words is not None and self.method == "discrete":
-            raise KgeventError("The method discrete uses no word vectors. Leave out --words.")
-        _check_range("dim", self.dim, _MIN_DIMS[self.method], MAX_DIM)
+            if getattr(self, option) is not None and option not in method.OPTIONS:
+                raise KgeventError(f"--{option} is for methods such as ntn and kgeb, not for {self.method}.")
+        if self.words is not None and not self.reads("words"):
+            raise KgeventError(f"The method {self.method} uses no word vectors. Leave out --words.")
+        _check_range("dim", self.dim, method.LEAST_DIM, MAX_DIM)
         if self.rank == FULL_RANK or (self.rank is None and self.objective == "margin"):
             _check_range("dim at full rank", self.dim, 1, MAX_FULL_RANK_DIM)
         _check_range("rank", self.rank, 0, MAX_DIM)
@@ -64,6 +77,10 @@ class EmbedSettings:
     def cut_off(self) -> str | None:
         return None if self.until is None else str(self.until)
 
+    def reads(self, what: str) -> bool:
+        """Whether the method declares "words", "names" or "facts"."""
+        return what in METHODS[self.method].READS
+
     def word_file(self) -> Path | None:
         if self.words is None or self.words in WORD_SOURCES:
             return None
@@ -75,12 +92,12 @@ class EmbedSettings:
 
     def resolved(self) -> "EmbedSettings":
         """With the defaults filled in. The margin objective brings the paper's shape and word vectors with it."""
-        published, tensor = self.objective == "margin", self.method in TENSOR_METHODS
+        published, method = self.objective == "margin", METHODS[self.method]
         defaults = {
-            "objective": "contrastive" if tensor else None,
-            "dim": PAPER_DIM if published else DEFAULT_DIMS[self.method],
-            "rank": FULL_RANK if published else DEFAULT_RANK if tensor else None,
-            "words": "skipgram" if published else None if self.method == "discrete" else "auto",
+            "objective": "contrastive" if "objective" in method.OPTIONS else None,
+            "dim": PAPER_DIM if published else method.DIM,
+            "rank": FULL_RANK if published else DEFAULT_RANK if "rank" in method.OPTIONS else None,
+            "words": "skipgram" if published else "auto" if self.reads("words") else None,
         }
         return replace(self, **{name: value for name, value in defaults.items() if getattr(self, name) is None})  # type: ignore[arg-type]
 

@@ -1,5 +1,7 @@
 """The embed stage: fit an encoder on a run, store it under a name, and encode the run's shards with it."""
 
+import sys
+import uuid
 from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
@@ -9,11 +11,11 @@ import pyarrow.compute as pc
 
 from kgevent.console import progress
 from kgevent.device import pick_device
-from kgevent.embedding import fitting
-from kgevent.embedding.encoder import Encoder, FitRecord, load_encoder
+from kgevent.embedding.encoder import Encoder, FitRecord, load_encoder, stored_method
 from kgevent.embedding.inputs import COLUMNS, SLOTS
+from kgevent.embedding.methods.base import FitInputs, Graphs, VectorMethod
 from kgevent.embedding.sample import Sample, sample_events, sample_texts
-from kgevent.embedding.settings import GRAPH_METHODS, PAPER_DIM, EmbedSettings
+from kgevent.embedding.settings import METHODS, PAPER_DIM, EmbedSettings
 from kgevent.embedding.training.loop import Checkpoint
 from kgevent.embedding.words.sources import file_words, pretrained_words, skipgram_words
 from kgevent.embedding.words.table import WordTable
@@ -26,8 +28,6 @@ from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
 from kgevent.times import published_by
 
-# Of a graph with more facts than this, and than there are events, only the part that the news touches is learnt.
-WHOLE_GRAPH_FACTS = {"kgeb": 200_000, "transe": 5_000, "multichannel": 5_000}
 _CODE = stamp(Path(__file__).parent)
 
 
@@ -44,13 +44,19 @@ def fit_stamp(run: Run, settings: EmbedSettings, words: WordTable | None) -> str
     """Equal only if fitting again would give the same encoder. `words` is the table that it starts from."""
     settings = settings.resolved()
     chosen = asdict(settings) | {"words": words.stamp if words else settings.words, "device": None}
-    graph = run.manifest.get("link") if settings.method in (*GRAPH_METHODS, "discrete") else None
+    graph = run.manifest.get("link") if settings.reads("names") or settings.reads("facts") else None
     news = []
     for shard in run.shards:
         documents = run.shard_documents(shard, ["key", "published"])
         if keys := documents["key"].filter(published_by(documents["published"], settings.cut_off)).to_pylist():
             news.append(stamp(keys))
-    return stamp(_CODE, chosen, run.event_files.stamp, news, graph)
+    return stamp(_CODE, _source_of(METHODS[settings.method]), chosen, run.event_files.stamp, news, graph)
+
+
+def _source_of(method: type) -> Path | str:
+    """A user's method may be edited between two fits. One that has no file, as in a notebook, is always new."""
+    file = getattr(sys.modules.get(method.__module__), "__file__", None)
+    return Path(file) if file and Path(file).is_file() else uuid.uuid4().hex
 
 
 def fit_encoder(
@@ -63,24 +69,19 @@ def fit_encoder(
     settings = settings.resolved()
     pick_device(settings.device)
     sample, depth = sample_events(run, settings), run.manifest["extract"]["hypernym_depth"]
-    latest, source = sample.latest, None
-    if settings.method == "discrete":
-        graph = stored_graph(run).as_of(settings.cut_off) if "link" in run.manifest else None
-        fitted = fitting.fit_discrete(settings, depth, graph)
-    else:
-        words = words or starting_words(settings) or _skipgram_words(run, sample, settings)
-        source, resume = words.source, Checkpoint(checkpoint) if checkpoint else None
-        if settings.method == "words":
-            fitted = fitting.fit_words(settings, words)
-        elif settings.method == "ntn":
-            fitted = fitting.fit_tensor(settings, words, sample, resume)
-        elif settings.method == "kgeb":
-            fitted = fitting.fit_kgeb(settings, words, sample, _graphs(run, sample, settings), resume)
-        else:
-            fitted = fitting.fit_channels(settings, words, _graphs(run, sample, settings))
+    inputs = FitInputs(
+        settings,
+        sample,
+        depth,
+        Checkpoint(checkpoint) if checkpoint else None,
+        get_words=lambda: words or starting_words(settings) or _skipgram_words(run, sample, settings),
+        get_names=lambda: stored_graph(run).as_of(settings.cut_off) if "link" in run.manifest else None,
+        get_graphs=lambda: _graphs(run, sample, settings),
+    )
+    fitted, latest = METHODS[settings.method]().fit(inputs), sample.latest
     if latest and fitted.lookup.links:
         latest = max(latest, _last_date(fitted.lookup.links.graph))
-    resolved = asdict(settings) | {"dim": fitted.dim, "words": source}
+    resolved = asdict(settings) | {"dim": fitted.dim, "words": inputs.words.source if settings.reads("words") else None}
     del resolved["device"]
     fit = FitRecord(resolved, fitted.arguments, len(sample.events), latest, depth, fitted.losses)
     return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes())
@@ -89,14 +90,14 @@ def fit_encoder(
 def _skipgram_words(run: Run, sample: Sample, settings: EmbedSettings) -> WordTable:
     # The events too, for their lemmas: headlines say "buys", and predicates "buy".
     facts = map(" ".join, rows_of(sample.events.select(SLOTS)))
-    dim = settings.width if settings.method == "words" else None
+    dim = settings.width if METHODS[settings.method].DIM is None else None
     return skipgram_words([*sample_texts(run, settings), *facts], dim or PAPER_DIM, settings.seed)
 
 
-def _graphs(run: Run, sample: Sample, settings: EmbedSettings) -> fitting.Graphs:
+def _graphs(run: Run, sample: Sample, settings: EmbedSettings) -> Graphs:
     names = stored_graph(run).as_of(settings.cut_off)
-    whole = len(names.triples) <= max(WHOLE_GRAPH_FACTS[settings.method], len(sample.events))
-    return fitting.Graphs(names, (run_graph if whole else linked_subgraph)(run, settings.cut_off))
+    whole = len(names.triples) <= max(METHODS[settings.method].WHOLE_GRAPH_FACTS, len(sample.events))
+    return Graphs(names, (run_graph if whole else linked_subgraph)(run, settings.cut_off))
 
 
 def _last_date(graph: Graph) -> str:
@@ -129,10 +130,10 @@ def stored_vectors(run: Run, name: str) -> list[np.ndarray]:
 def encode_shards(run: Run, name: str, workers: Workers, device: str) -> None:
     """Encode the shards that have no vectors yet. The caller holds the lock."""
     shards = vector_files(run, name)
-    missing = shards.missing(run.shards)
+    missing, method = shards.missing(run.shards), METHODS[stored_method(encoder_folder(run, name))]
     try:
         with progress("Encoding", len(missing)) as advance:
-            for _ in workers.map(partial(_encode_shard, run.path, name, device), missing):
+            for _ in workers.map(partial(_encode_shard, run.path, name, device, method), missing):
                 advance(1)
     finally:
         _encoder.cache_clear()
@@ -145,7 +146,8 @@ def _encoder(folder: Path, version: int, device: str) -> Encoder:
     return load_encoder(folder).to(pick_device(device))
 
 
-def _encode_shard(run_path: Path, name: str, device: str, shard: Shard) -> None:
+def _encode_shard(run_path: Path, name: str, device: str, method: type[VectorMethod], shard: Shard) -> None:
+    METHODS.name_of(method)  # a worker has not seen the user's script register it
     run = Run(run_path)
     encoder = _encoder(encoder_folder(run, name), saved_at(run, name), device)
     vectors = encoder.encode_table(run.shard_events(shard, COLUMNS, links=False))

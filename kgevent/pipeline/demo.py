@@ -22,9 +22,17 @@ MODEL, TRAIN_UNTIL, VALID_UNTIL = "cnn", "2022-05-31", "2022-08-31"
 
 
 def demo(run: str | Path = "kgevent-demo", *, seed: int = 0, device: str = "auto") -> Explanation:
-    """Extract, link, embed, train, backtest and report on the sample, and explain the model's boldest score.
+    """Extract, link, embed, train, backtest and report on generated news about fictional companies.
 
-    The sample's files are left in the run's `sample` folder, as examples of the input.
+    Args:
+        run: The run folder. Its `sample` folder keeps the generated files, as examples of the input.
+        seed: The same seed gives the same result on one machine.
+        device: "auto", "cpu" or "cuda".
+
+    Returns:
+        The explanation of the model's boldest score.
+
+    >>> print(kgevent.demo().describe())
     """
     with Run.create(run).lock() as opened:
         if opened.shards and opened.manifest.get("note") != NOTE:

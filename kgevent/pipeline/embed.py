@@ -8,7 +8,8 @@ from pathlib import Path
 from kgevent.console import log
 from kgevent.device import pick_device
 from kgevent.embedding.encoder import CONFIG, Encoder, load_encoder
-from kgevent.embedding.settings import GRAPH_METHODS, METHODS, EmbedSettings
+from kgevent.embedding.methods.base import VectorMethod
+from kgevent.embedding.settings import METHODS, EmbedSettings
 from kgevent.embedding.stage import (
     encode_shards,
     encoder_folder,
@@ -31,7 +32,7 @@ _SHARDS_WORTH_WORKERS = 60  # for fewer, starting the processes takes longer tha
 
 def embed(
     run: str | Path = DEFAULT_RUN,
-    method: str = DEFAULT_METHOD,
+    method: str | type[VectorMethod] = DEFAULT_METHOD,
     *,
     name: str | None = None,
     objective: str | None = None,
@@ -46,10 +47,32 @@ def embed(
     workers: int | None = None,
     cluster: str | None = None,
 ) -> Encoder:
-    """Fit `method` on the run's events up to `until`, encode all of them, and store both under `name`.
+    """Fit event vectors on a run, encode all of its events, and store both.
 
-    `name` defaults to the method. docs/vectors.md describes the other settings.
+    docs/vectors.md describes each method, and its defaults.
+
+    Args:
+        run: The run folder.
+        method: The name of a vector method, or a subclass of `kgevent.VectorMethod`.
+        name: The name to store it under. The default is the method's.
+        objective: The loss of a tensor network.
+        dim: The length of a vector.
+        rank: The rank of a tensor network's slices.
+        words: The name of a word table, or a file of word vectors.
+        until: The last date of the news and facts that it may learn from.
+        epochs: The number of passes over the events.
+        max_events: The most events to fit on. A larger run is sampled.
+        seed: The same seed gives the same result on one machine.
+        device: "auto", "cpu" or "cuda".
+        workers: The number of processes. The default is all cores.
+        cluster: The address of a Dask scheduler to work on.
+
+    Returns:
+        The fitted encoder.
+
+    >>> encoder = kgevent.embed("kgevent-run", "ntn", until="2022-06-30")
     """
+    method = METHODS.name_of(method)
     settings = EmbedSettings(method, objective, dim, rank, words, until, epochs, max_events, seed, device).resolved()
     name, pool = name or method, Workers(workers, cluster)
     if name in METHODS and name != method:
@@ -57,7 +80,7 @@ def embed(
     pick_device(device)
     with Run(run).lock() as opened:
         folder = opened.named_folder("vectors", name)
-        _update_inputs(opened, links=method in GRAPH_METHODS)
+        _update_inputs(opened, links=settings.reads("facts"))
         table, word_file = starting_words(settings), settings.word_file()
         fit = fit_stamp(opened, settings, table)
         checkpoints = opened.path / "checkpoints" / name
@@ -116,9 +139,16 @@ def encoder_until(run: Run, name: str, until: str, seed: int = 0, device: str = 
 
 
 def load(run: str | Path = DEFAULT_RUN, method: str | None = None) -> Encoder:
-    """The encoder stored in a run under the name `method`, or an exported encoder's folder. Nothing is written.
+    """Open a stored encoder. Nothing is written.
 
-    `method` defaults to the run's only encoder, else to ntn.
+    Args:
+        run: A run folder, or the folder of an exported encoder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+
+    Returns:
+        The encoder, on the CPU.
+
+    >>> kgevent.load("kgevent-run", "ntn").encode([("Norvale", "buy", "Brightwell")])
     """
     if (Path(run) / CONFIG).exists():
         encoder = load_encoder(run)

@@ -15,7 +15,18 @@ if TYPE_CHECKING:
 
 
 def load_predictor(run: str | Path = DEFAULT_RUN, model: str = "cnn", *, warm: bool = True) -> Predictor:
-    """The stored model called `model`. With `warm` it reads its news now, and each `explain` is then quick."""
+    """Open a stored model.
+
+    Args:
+        run: The run folder.
+        model: The name of a trained model.
+        warm: Whether to read its news now, so that each `explain` is quick.
+
+    Returns:
+        The model, with its metrics and scores.
+
+    >>> kgevent.load_predictor("kgevent-run", "cnn").scores
+    """
     opened = Run(run)
     predictor = open_predictor(opened, model)
     update_links(opened)
@@ -23,7 +34,19 @@ def load_predictor(run: str | Path = DEFAULT_RUN, model: str = "cnn", *, warm: b
 
 
 def explain(run: str | Path, model: str, ticker: str | None, date: str | Date) -> "Explanation":
-    """One score as the sum of a baseline, the prices' part and each event's part. For many, use `load_predictor`."""
+    """Say why a model gave a stock its score. For many scores, keep the result of `load_predictor`.
+
+    Args:
+        run: The run folder.
+        model: The name of a trained model.
+        ticker: The stock. It may be None if the model has only one.
+        date: The trading day whose move was predicted.
+
+    Returns:
+        The score as the sum of a baseline, the prices' part and each event's part.
+
+    >>> print(kgevent.explain("kgevent-run", "cnn", "NRV", "2022-12-01").describe())
+    """
     return load_predictor(run, model, warm=False).explain(ticker, date)
 
 

@@ -23,10 +23,19 @@ def export(
     calendar: str | None = None,
     in_sample: bool = False,
 ) -> None:
-    """Write one of `FORMATS` to `out`, where `-` is standard output. docs/commands.md describes each format.
+    """Write part of a run for another program. docs/commands.md describes each format.
 
-    `method` and `model` name the vectors or the predictor, and default to the run's only one.
-    `target`, `calendar` and `in_sample` are those of `features`.
+    Args:
+        run: The run folder.
+        format: One of `FORMATS`.
+        out: The file or folder to write, where "-" is standard output.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+        model: The name of a trained model. The default is the run's only one.
+        target: As in `features`.
+        calendar: As in `features`.
+        in_sample: As in `features`.
+
+    >>> kgevent.export("kgevent-run", "parquet", "vectors.parquet", method="ntn")
     """
     check_choice("--format", format, FORMATS)
     opened = Run(run)

@@ -11,7 +11,8 @@ import pyarrow as pa
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.readers.formats import NEWS_SUFFIXES, NotNews
+from kgevent.readers.formats import FORMATS, news_suffixes
+from kgevent.readers.formats.base import NewsFormat, NotNews
 from kgevent.readers.news import NewsOptions, as_documents, read_news
 from kgevent.readers.sources import files_in, rereadable
 from kgevent.readers.tables import BadRow
@@ -49,7 +50,20 @@ def extract(
     hypernym_depth: int = 0,
     timezone: str | None = None,
 ) -> list[Event]:
-    """The events of headlines, triples, news records or a table of records, in input order. Nothing is stored."""
+    """Find the events of some news. Nothing is stored.
+
+    Args:
+        news: Headlines, (actor, action, object) tuples, news records or a table of records. One item needs no list.
+        fields: The text fields to read, of "title", "abstract" and "body".
+        parser: The parser of prose: "spacy" or "stanza".
+        hypernym_depth: How many WordNet steps above its word a noun's class lies.
+        timezone: The zone of times that name none, such as "Europe/Paris".
+
+    Returns:
+        The events, in input order.
+
+    >>> kgevent.extract("Brightwell sued by Norvale")[0].triple
+    """
     documents = as_documents(as_items(news), NewsOptions(timezone))
     found = find_events(documents, ExtractSettings(_field_names(fields), parser, hypernym_depth))
     if foreign := found.count(None):
@@ -79,18 +93,41 @@ def extract_news(
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
     ticker: str | None = None,
+    format: str | type[NewsFormat] | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     jsonl: str | Path | None = None,
 ) -> ExtractSummary:
-    """Add news files or folders (`-` is standard input) to a run, and extract their events.
+    """Add news to a run, which is made if need be, and extract its events.
 
     `fields`, `parser` and `hypernym_depth` default to the run's own. Changing one extracts the whole run again.
+
+    Args:
+        news: Files or folders, where "-" is standard input.
+        run: The run folder.
+        fields: The text fields to read, of "title", "abstract" and "body".
+        parser: The parser of prose: "spacy" or "stanza".
+        hypernym_depth: How many WordNet steps above its word a noun's class lies.
+        timezone: The zone of times that name none, such as "Europe/Paris".
+        date_order: How to read dates such as 03/04/2021. docs/your-data.md lists the choices.
+        columns: The file's name for each field that kgevent would not find, such as {"title": "story"}.
+        ticker: The ticker of records that list none.
+        format: The name of a news format, or a subclass of `kgevent.NewsFormat`. By default each file's is
+            recognised.
+        workers: The number of processes. The default is all cores.
+        cluster: The address of a Dask scheduler to work on.
+        jsonl: A file to which the run's events are also written, as JSON Lines.
+
+    Returns:
+        The counts of documents, events and rows passed over.
+
+    >>> kgevent.extract_news("news.jsonl", "kgevent-run", fields=["title", "abstract"])
     """
     given = {"fields": _field_names(fields), "parser": parser, "hypernym_depth": hypernym_depth}
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ExtractSettings(**changes)  # mistakes are refused before a run folder is made
-    options, pool = NewsOptions(timezone, date_order, columns or {}, ticker), Workers(workers, cluster)
+    options = NewsOptions(timezone, date_order, columns or {}, ticker, FORMATS.name_of(format) if format else None)
+    pool = Workers(workers, cluster)
     inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
     if jsonl:
         Output(jsonl, inputs=inputs)
@@ -144,7 +181,7 @@ def _find_inputs(news: Iterable[str | Path]) -> dict[Path, bool]:
     for path in map(Path, news):
         if str(path) != "-" and not path.exists():
             raise KgeventError(f"{path}: no such file or folder.")
-        inputs |= dict.fromkeys(files_in(path, NEWS_SUFFIXES), False) if path.is_dir() else {path: True}
+        inputs |= dict.fromkeys(files_in(path, news_suffixes()), False) if path.is_dir() else {path: True}
     return inputs
 
 
@@ -177,7 +214,7 @@ def _refuse_second_reading(ingest: Ingest, file: Path, options: NewsOptions, nam
         return (item.stored_keys() for item in read_news(file, options, name) if isinstance(item, Document))
 
     used = {stamp(entry["options"]): entry["options"] for entry in ingest.run.manifest["inputs"].values()}
-    for earlier in (NewsOptions(**given) for given in used.values()):
+    for earlier in (NewsOptions(**given | {"format": options.format}) for given in used.values()):
         changed = [option for option in _READING_OPTIONS if getattr(earlier, option) != getattr(options, option)]
         stored: set[str] = set()
         with suppress(KgeventError):  # then those options read none of the rest

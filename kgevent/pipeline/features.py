@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from kgevent.console import log
 from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.export import vector_columns
-from kgevent.embedding.settings import GRAPH_METHODS
+from kgevent.embedding.settings import METHODS
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import load, update_vectors
 from kgevent.pipeline.link import update_links
@@ -34,13 +34,23 @@ def features(
     all_news: bool = False,
     in_sample: bool = False,
 ) -> pd.DataFrame:
-    """The mean event vector (v0, v1, ...) of each ticker on each trading `date` on which it has new events.
+    """Pool the event vectors of each ticker and trading day, with no look-ahead.
 
-    `date` is the first day whose `target` move begins after the news, as in `train`. `events`, `as_actor` and
-    `as_object` count the events, without repeats. `fitted` flags rows with news from the period that the encoder was
-    fitted on: they are not out of sample. With `all_news`, or if no news has a ticker, ^ALL pools everything.
-    Each ticker keeps the hours of the exchange that its suffix names, and a bare one those of `calendar`.
-    A method that learns facts from the news needs a cut-off, unless `in_sample` allows those of later news.
+    Args:
+        run: The run folder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+        target: The move that the features are to predict, as in `train`.
+        calendar: The exchange of tickers that have no suffix. A suffix names a ticker's own.
+        all_news: Whether to add the ticker ^ALL, which pools everything. It is also added if no news has a ticker.
+        in_sample: Whether to allow a method that learnt facts from the news with no cut-off.
+
+    Returns:
+        A row for each `ticker` and `date` that has new events, with their mean vector in v0, v1, ... `date` is the
+        first day whose `target` move begins after the news, as in `train`. `events`, `as_actor` and `as_object` count
+        the events, without repeats. `fitted` flags rows with news from the period that the encoder was fitted on:
+        they are not out of sample.
+
+    >>> table = kgevent.features("kgevent-run", "ntn", target="open-close")
     """
     move, opened = Target(target), Run(run)
     update_links(opened)
@@ -93,11 +103,11 @@ def features(
 
 def _encoder(run: Run, name: str | None, in_sample: bool) -> tuple[str, Encoder]:
     """With no cut-off, a graph method would put each deal in the news into the rows from before it was reported."""
-    is_unfitted = name in GRAPH_METHODS and name not in run.names("vectors")
+    is_unfitted = name and name not in run.names("vectors") and name in METHODS and "facts" in METHODS[name].READS
     if in_sample or not is_unfitted:
         name = update_vectors(run, name)
         encoder = load(run.path, name)
-        if in_sample or encoder.method not in GRAPH_METHODS or encoder.settings.until:
+        if in_sample or not encoder.settings.reads("facts") or encoder.settings.until:
             return name, encoder
     raise KgeventError(
         f"Without a cut-off, {name} puts facts from later news into earlier rows. Fit it with `kgevent embed --until "

@@ -29,9 +29,17 @@ _TABLES = (".tsv", ".txt", ".csv")
 
 
 def fetch(tickers: str | Sequence[str], out: str | Path | None = None, *, endpoint: str = WIKIDATA) -> Graph:
-    """Write what Wikidata knows of these companies to `out` (default: wikidata.ttl), as Turtle for `--kb`.
+    """Write what Wikidata knows of some companies as Turtle, for `link`.
 
-    Commas or spaces part the tickers.
+    Args:
+        tickers: A list, or a text in which commas or spaces part them.
+        out: The file to write. The default is wikidata.ttl.
+        endpoint: The address of the SPARQL service.
+
+    Returns:
+        The graph that was written.
+
+    >>> fetch("AAPL, MSFT", "companies.ttl")
     """
     from kgevent.kb.load.fetch import fetch_graph
     from kgevent.kb.rdf.turtle import graph_statements, write_statements
@@ -50,7 +58,17 @@ def fetch(tickers: str | Sequence[str], out: str | Path | None = None, *, endpoi
 
 
 def stats(run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> dict[str, Any]:
-    """Counts for the graph in `kb`, or else for the run's graph with the facts that its news states."""
+    """Count what a graph holds.
+
+    Args:
+        run: The run folder.
+        kb: Graph files or folders. The default is the run's graph, with the facts that its news states.
+
+    Returns:
+        The counts, as JSON values.
+
+    >>> stats(kb="companies.ttl")
+    """
     graph = load_graph(kb) if kb else run_graph(_linked(run))
     labels = list(graph.relations.values())
     return {
@@ -67,7 +85,18 @@ def stats(run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> dict[str,
 
 
 def query(sparql: str, run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> "Result":
-    """Run SPARQL over the graph in `kb`, or else over all that the run's Turtle export holds."""
+    """Run a SPARQL query.
+
+    Args:
+        sparql: The query.
+        run: The run folder.
+        kb: Graph files or folders. The default is all that the run's Turtle export holds.
+
+    Returns:
+        rdflib's result.
+
+    >>> list(query("SELECT * WHERE { ?s ?p ?o } LIMIT 3"))
+    """
     from kgevent.kb.export import run_statements
     from kgevent.kb.rdf.sparql import run_query
     from kgevent.kb.rdf.turtle import graph_statements
@@ -76,7 +105,18 @@ def query(sparql: str, run: str | Path = DEFAULT_RUN, kb: Sources | None = None)
 
 
 def evaluate(folder: str | Path, settings: TransESettings | None = None, *, split: str = "test") -> dict[str, Any]:
-    """Train TransE on a folder's train file, and rank its test (or valid) triples, filtered by all three files."""
+    """Train TransE on a link prediction benchmark, and rank its held-out triples.
+
+    Args:
+        folder: It holds the train, valid and test files.
+        settings: Those of TransE.
+        split: The triples to rank: "test" or "valid".
+
+    Returns:
+        The ranking figures, filtered by all three files, as JSON values.
+
+    >>> evaluate("codex-s")
+    """
     check_choice("split", split, ("valid", "test"))
     if not Path(folder).is_dir():
         raise KgeventError(f"{folder}: no such folder. Give one that holds train, valid and test files of triples.")

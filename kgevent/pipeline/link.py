@@ -31,10 +31,22 @@ def link(
     cluster: str | None = None,
     jsonl: str | Path | None = None,
 ) -> LinkSummary:
-    """Link a run's events to the graph in the files or folders `kb`; "default" among them is the built-in graph.
+    """Link a run's events to a knowledge graph, of which the run keeps a copy.
 
-    The run keeps a copy of the graph. Without `kb` it uses that copy, or the built-in graph if it has none.
     Only new news is linked, unless the content of `kb` has changed.
+
+    Args:
+        run: The run folder.
+        kb: Files or folders; "default" among them is the built-in graph. Without any, it is the run's copy, or else
+            the built-in graph.
+        workers: The number of processes. The default is all cores.
+        cluster: The address of a Dask scheduler to work on.
+        jsonl: A file to which the run's events are also written, as JSON Lines.
+
+    Returns:
+        The counts of what was linked.
+
+    >>> kgevent.link("kgevent-run", ["default", "companies.csv"])
     """
     pool = Workers(workers, cluster)
     with Run(run).lock() as opened:

@@ -26,12 +26,22 @@ def predict(
     forget: Sequence[str] = (),
     out: str | Path | None = None,
 ) -> pd.DataFrame:
-    """Columns date, ticker and score, from the model's cut-off to the trading day after the last of `prices`.
+    """Score the days since a model's cut-off, up to the trading day after its last price. Nothing is retrained.
 
-    `date` is the day whose move is predicted, and `score` is P(up) - P(down).
-    `prices` need hold only the new days: they extend the model's own. Nothing is retrained.
-    `forget` takes back the model's prices of those dates.
-    A model that walked forward adds the column `cutoff`.
+    Args:
+        run: The run folder.
+        model: The name of a trained model.
+        prices: Files, folders or DataFrames. They extend the model's own, so they need hold only the new days.
+        index: Prices of a market index, for abnormal returns.
+        ticker: The ticker of a price table that names none.
+        forget: Dates whose stored prices are taken back.
+        out: A file to which the scores are also written.
+
+    Returns:
+        The columns `date`, the day whose move is predicted, `ticker`, and `score`, which is P(up) - P(down). A model
+        that walked forward adds `cutoff`.
+
+    >>> scores = kgevent.predict("kgevent-run", "cnn", "this-week.csv")
     """
     tables, index_tables = price_tables(prices), price_tables(index)
     inputs = [table for table in (*tables, *index_tables) if isinstance(table, Path)]

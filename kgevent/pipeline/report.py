@@ -12,8 +12,8 @@ from kgevent.errors import KgeventError
 from kgevent.kb.stage import stored_graph
 from kgevent.pipeline.extract import update_events
 from kgevent.pipeline.link import link_summary, update_links
-from kgevent.report import coverage
-from kgevent.report.page import render
+from kgevent.reporting import coverage
+from kgevent.reporting.page import render
 from kgevent.store.outputs import Output, UnnamedOutput
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.tickers import ticker_key
@@ -28,9 +28,18 @@ def report(
     tickers: Sequence[str] = (),
     days: int = 30,
 ) -> Path:
-    """Write a page that works offline to `out` (default: report.html in the run), and return its path.
+    """Write one HTML page on the whole run, which works offline.
 
-    Each model explains up to `days` days of each of `tickers` (default: the three most in the news).
+    Args:
+        run: The run folder.
+        out: The file to write. The default is report.html in the run.
+        tickers: The stocks to explain. The default is the three most in the news.
+        days: The most days of each stock that a model explains.
+
+    Returns:
+        The page's path.
+
+    >>> kgevent.report("kgevent-run", tickers=["NRV"])
     """
     if days < 1:
         raise KgeventError(f"--days must be 1 or more, not {days}.")
@@ -58,7 +67,7 @@ def report(
 def _map(run: Run, name: str, sample: list[dict[str, Any]]) -> dict[str, Any] | None:
     from kgevent.embedding.stage import stored_vectors
     from kgevent.pipeline.embed import update_vectors
-    from kgevent.report.vector_map import vector_map
+    from kgevent.reporting.vector_map import vector_map
 
     shards = stored_vectors(run, update_vectors(run, name))
     return vector_map(name, sample, np.array([shards[event["shard"]][event["row"]] for event in sample]))
@@ -68,7 +77,7 @@ def _models(run: Run, tickers: Sequence[str], days: int) -> list[dict[str, Any]]
     if not run.names("models"):
         return []
     from kgevent.pipeline.predictors import open_predictor
-    from kgevent.report.model_section import model_section
+    from kgevent.reporting.model_section import model_section
 
     linked = run.events(["actor_ticker", "object_ticker"]).columns
     listed = run.documents(["tickers"])["tickers"].combine_chunks().flatten()

@@ -44,7 +44,14 @@ class Match:
 
 
 class EventIndex:
-    """A run's vectors, opened once for many searches. It opens them again after new news or a new fit."""
+    """Hold a run's vectors open for many searches. They are opened again after new news or a new fit.
+
+    Args:
+        run: The run folder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+
+    >>> kgevent.EventIndex("kgevent-run").search("Norvale sues Brightwell")
+    """
 
     def __init__(self, run: str | Path = DEFAULT_RUN, method: str | None = None) -> None:
         self._run = Run(run)
@@ -87,7 +94,19 @@ class EventIndex:
 
 
 def similar(query: Query, run: str | Path = DEFAULT_RUN, method: str | None = None, *, top: int = 10) -> list[Match]:
-    """The `top` stored events nearest `query`. For many queries, keep an `EventIndex`."""
+    """Find the stored events that are nearest a query. For many queries, keep an `EventIndex`.
+
+    Args:
+        query: A headline, "actor | action | object", a tuple or an `Event`.
+        run: The run folder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+        top: The number of matches.
+
+    Returns:
+        The matches, nearest first.
+
+    >>> kgevent.similar("Norvale sues Brightwell", top=3)
+    """
     return EventIndex(run, method).search(query, top)
 
 

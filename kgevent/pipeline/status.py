@@ -9,7 +9,16 @@ from kgevent.store.run import DEFAULT_RUN, Run
 
 
 def status(run: str | Path = DEFAULT_RUN) -> dict[str, Any]:
-    """Counts, settings and fitted names, as JSON values."""
+    """Say what a run holds.
+
+    Args:
+        run: The run folder.
+
+    Returns:
+        Counts, settings and the names of what was fitted, as JSON values.
+
+    >>> kgevent.status("kgevent-run")["events"]
+    """
     opened = Run(run)
     extracted = opened.repeats_path.exists() and not opened.event_files.missing(opened.shards)
     linked = "link" in opened.manifest

@@ -20,13 +20,15 @@ from kgevent.pipeline.predictors import open_predictor
 from kgevent.predictors.evaluation.summary import build_metrics, summary
 from kgevent.predictors.market.exchanges import choose_calendar
 from kgevent.predictors.market.grid import Market, describe_jumps
-from kgevent.predictors.models import network_class
+from kgevent.predictors.models import MODELS
+from kgevent.predictors.models.base import Network
 from kgevent.predictors.predictor import Predictor, save_description
 from kgevent.predictors.samples.news import Corpus
 from kgevent.predictors.samples.splits import plan_splits
 from kgevent.predictors.samples.vectors import TEXT_METHODS
 from kgevent.predictors.scoring.history import History
 from kgevent.predictors.settings import TrainSettings
+from kgevent.predictors.training.experiment import Experiment
 from kgevent.readers.prices import PriceSource, price_tables, read_prices
 from kgevent.store import files
 from kgevent.store.atomic import atomic
@@ -36,7 +38,7 @@ from kgevent.times import check_times_are_not_dates
 
 def train(
     run: str | Path = DEFAULT_RUN,
-    model: str = "cnn",
+    model: str | type[Network] = "cnn",
     prices: PriceSource | Sequence[PriceSource] = (),
     *,
     index: PriceSource | None = None,
@@ -44,13 +46,27 @@ def train(
     name: str | None = None,
     **options: Any,
 ) -> Predictor:
-    """Train `model`, test it beside the baselines, and store it in the run as `name` (default: the model's).
+    """Train a stock predictor, test it beside the baselines, and store it in the run.
 
-    `prices` and `index` are files, folders or DataFrames; `ticker` names a price table that names none.
-    `options` are the fields of `TrainSettings`, which docs/predictors.md lists.
+    Args:
+        run: The run folder.
+        model: The name of a predictor, or a subclass of `kgevent.Network`.
+        prices: Files, folders or DataFrames.
+        index: Prices of a market index, for abnormal returns.
+        ticker: The ticker of a price table that names none.
+        name: The name to store it under. The default is the model's.
+        options: The fields of `TrainSettings`, which docs/predictors.md lists.
+
+    Returns:
+        The trained model, with its `metrics` and `scores`.
+
+    >>> kgevent.train("kgevent-run", "cnn", "prices.csv", train_until="2021-12-31").metrics["verdict"]
     """
     for option in options:
         check_choice("option", option, [field.name for field in fields(TrainSettings)][1:])
+    model = MODELS.name_of(model)
+    if options.get("method"):
+        options["method"] = METHODS.name_of(options["method"])
     settings = TrainSettings(model, **options).resolved()
     pick_device(settings.device)
     opened, name = Run(run), name or model
@@ -70,12 +86,14 @@ def train(
         with atomic(folder) as partial:
             outcomes = []
             for number, split in enumerate(splits):
-                training = Experiment(corpus, market, run_graph(opened, split.train_until), settings, split)
+                experiment = Experiment(corpus, market, run_graph(opened, split.train_until), settings, split)
                 log.info(
-                    f"Training {model} on {training.parts.train.judged.sum():,} samples up to {split.train_until}, "
-                    f"with {settings.method} vectors."
+                    f"Training {model} on {experiment.parts.train.evaluated.sum():,} samples "
+                    f"up to {split.train_until}, with {settings.method} vectors."
                 )
-                outcomes.append(training.run(partial / f"fit-{number}", _encoder(opened, settings, split.train_until)))
+                outcomes.append(
+                    experiment.run(partial / f"fit-{number}", _encoder(opened, settings, split.train_until))
+                )
             metrics = build_metrics(outcomes, settings, market)
             files.write_json(partial / "metrics.json", metrics)
             save_description(partial, opened, settings, splits, stored_graph(opened))
@@ -96,7 +114,7 @@ def train(
 def _check_method(run: Run, settings: TrainSettings) -> None:
     name = str(settings.method)
     check_choice("--method", name, list(dict.fromkeys([*METHODS, *TEXT_METHODS, *run.names("vectors")])))
-    if name == "sentences" and network_class(settings.model).READS_SENTENCES:
+    if name == "sentences" and settings.reads("sentences"):
         raise KgeventError(f"{settings.model} reads single words, which `sentences` can't give. Use --method words.")
 
 

@@ -14,10 +14,16 @@ from kgevent.store.run import DEFAULT_RUN
 
 
 class EventVectorizer(TransformerMixin, BaseEstimator):
-    """Events, (actor, action, object) rows or headlines -> float32 (n, dim).
+    """Turn events, (actor, action, object) rows or headlines into float32 (n, dim), in scikit-learn.
 
-    A headline gets the mean of its events, or zeros if it has none. `fit` only loads the encoder, from a run folder
-    or an exported one, so fit that with `until` before the dates that you test on.
+    A headline gets the mean of its events, or zeros if it has none. `fit` only loads the encoder, so fit that with
+    `until` before the dates that you test on.
+
+    Args:
+        encoder: An `Encoder`, a run folder, or the folder of an exported encoder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+
+    >>> make_pipeline(kgevent.EventVectorizer("kgevent-run"), LogisticRegression()).fit(headlines, labels)
     """
 
     def __init__(self, encoder: str | Path | Encoder = DEFAULT_RUN, method: str | None = None) -> None:

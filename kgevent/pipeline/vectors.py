@@ -10,15 +10,33 @@ from kgevent.store.run import DEFAULT_RUN, Run
 
 
 def event_vectors(run: str | Path = DEFAULT_RUN, method: str | None = None) -> pd.DataFrame:
-    """A row for each event: its ids, slots and headline, the flags `unseen` and `fitted`, and v0, v1, ..."""
+    """Give the vector of each of a run's events.
+
+    Args:
+        run: The run folder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+
+    Returns:
+        A row for each event: its ids, slots and headline, the flags `unseen` and `fitted`, and v0, v1, ...
+
+    >>> table = kgevent.event_vectors("kgevent-run", "ntn")
+    """
     opened = Run(run)
     return event_frame(opened, update_vectors(opened, method))
 
 
 def document_vectors(run: str | Path = DEFAULT_RUN, method: str | None = None) -> pd.DataFrame:
-    """A row for each document, in stored order, with the mean vector of its `events`: zeros if it has none.
+    """Give the mean event vector of each of a run's documents, or zeros if it has no event.
 
-    `fitted` flags documents from the period that the encoder was fitted on.
+    Args:
+        run: The run folder.
+        method: The name of the vectors. The default is the run's only encoder, or else ntn.
+
+    Returns:
+        A row for each document, in stored order. `events` counts its events, and `fitted` flags documents from the
+        period that the encoder was fitted on.
+
+    >>> table = kgevent.document_vectors("kgevent-run", "ntn")
     """
     opened = Run(run)
     return document_frame(opened, update_vectors(opened, method))

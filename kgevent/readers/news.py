@@ -5,14 +5,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from kgevent.errors import KgeventError, check_choice
 from kgevent.readers.dates import DATE_ORDERS, DateReader, as_published, find_zone
-from kgevent.readers.formats import HasText, NotNews, Row, read_records
+from kgevent.readers.formats import FORMATS, read_records
+from kgevent.readers.formats.base import HasText, NewsFile, NotNews, Row
 from kgevent.readers.memory import as_records
 from kgevent.readers.names import TICKER_COLUMNS, find_columns, fold
 from kgevent.readers.sources import MAX_RECORD, line_fault
@@ -52,17 +53,20 @@ class NewsOptions:
     date_order: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)  # role -> the file's name for it
     ticker: str | None = None  # of records that list none
+    format: str | None = None  # None: each file's suffix and content decide
 
     def __post_init__(self) -> None:
         for role in self.columns:
             check_choice("column role", role, ROLES)
         check_choice("date order", self.date_order or "dmy", DATE_ORDERS)
         find_zone(self.timezone or "UTC")
+        if self.format:
+            check_choice("--format", self.format, list(FORMATS))
 
 
 def read_news(path: Path, options: NewsOptions, name: str) -> Iterator[Document | BadRow]:
     """One file's documents and bad rows. `name` stands for the file in messages."""
-    return _NewsReader(partial(read_records, path), options, name).read()
+    return _NewsReader(lambda has_text: read_records(NewsFile(path, has_text), options.format), options, name).read()
 
 
 def as_documents(news: Any, options: NewsOptions) -> list[Document]:

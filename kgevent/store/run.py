@@ -34,7 +34,13 @@ def is_run(folder: Path) -> bool:
 
 
 class Run:
-    """Stored documents, events and links, and the folders of fitted encoders and predictors."""
+    """Open a run folder: its documents, events and links, and the folders of its encoders and predictors.
+
+    Args:
+        path: The run folder.
+
+    >>> kgevent.Run("kgevent-run").events().to_pandas()
+    """
 
     def __init__(self, path: str | Path = DEFAULT_RUN) -> None:
         self.path = Path(path).absolute()
@@ -155,10 +161,30 @@ class Run:
         return table
 
     def documents(self, columns: Sequence[str] | None = None) -> pa.Table:
+        """Read the stored documents.
+
+        Args:
+            columns: The columns to read. The default is all.
+
+        Returns:
+            An Arrow table, in the order in which they were added.
+
+        >>> run.documents(["id", "title"])
+        """
         tables = [self.shard_documents(shard, columns) for shard in self.shards]
         return _joined(tables, DOCUMENT_SCHEMA, columns)
 
     def events(self, columns: Sequence[str] | None = None) -> pa.Table:
+        """Read the stored events, with their repeat marks and links.
+
+        Args:
+            columns: The columns to read. The default is all.
+
+        Returns:
+            An Arrow table of the fields of `Event`, and `doc_row`, the row of the event's document.
+
+        >>> run.events(["actor", "predicate", "object"])
+        """
         return _joined([self.shard_events(shard, columns) for shard in self.shards], RUN_EVENT_SCHEMA, columns)
 
 

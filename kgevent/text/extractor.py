@@ -2,7 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -12,12 +12,11 @@ from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
 from kgevent.stamps import stamp
 from kgevent.text import lexicon
-from kgevent.text.parsers.routing import parse
+from kgevent.text.parsers.routing import parse, statistical_parser
 from kgevent.text.parsers.universal import read_conllu
 from kgevent.text.rules.events import events_of
 from kgevent.text.rules.triples import located_event
 from kgevent.text.tokens.tokenizer import sentences
-from kgevent.text.tokens.tree import Parser
 
 RULES = stamp(Path(__file__).parent)
 CACHED_TEXTS = 20_000
@@ -27,29 +26,18 @@ BATCH_CHARACTERS = 30_000
 _values = attrgetter(*Event.__slots__)
 
 
-@cache
-def _parser(name: str) -> Parser:
-    if name == "stanza":
-        from kgevent.text.parsers.stanza_parser import StanzaParser
-
-        return StanzaParser()
-    from kgevent.text.parsers.spacy_parser import SpacyParser
-
-    return SpacyParser()
-
-
 def prepare(parser: str = "spacy") -> None:
     """Download and compile what an `Extractor` needs, so that workers do not race to."""
     lexicon.compiled()
     if parser == "stanza":
-        _parser(parser)
+        statistical_parser(parser)
     else:
         resources.spacy_model()
 
 
 class Extractor:
     def __init__(self, parser: str = "spacy", hypernym_depth: int = 0) -> None:
-        self._parser, self._depth = partial(_parser, parser), hypernym_depth
+        self._parser, self._depth = partial(statistical_parser, parser), hypernym_depth
         self._recent: OrderedDict[str, list[Event]] = OrderedDict()
 
     def extract(self, documents: Sequence[Document], fields: Sequence[str] | None = None) -> list[list[Event]]:

@@ -25,8 +25,8 @@ STRENGTHS = (0.03, 0.3, 3.0)  # of logistic regression's C; validation chooses
 def baseline_probabilities(
     parts: Parts, news: StockNews, prices: np.ndarray, early: Dataset, late: Dataset, settings: TrainSettings
 ) -> dict[str, np.ndarray]:
-    """Each baseline's (samples, classes) for the judged test samples. `late` holds the test's inputs."""
-    train, valid, test = (part[part.judged] for part in (parts.train, parts.valid, parts.test))
+    """Each baseline's (samples, classes) for the evaluated test samples. `late` holds the test's inputs."""
+    train, valid, test = (part[part.evaluated] for part in (parts.train, parts.valid, parts.test))
     classes = len(parts.cuts) + 1
     majority = np.tile(np.bincount(train.labels, minlength=classes) / len(train), (len(test), 1))
     if not len(test):

@@ -49,7 +49,7 @@ def _average_precision(scores: np.ndarray, hits: np.ndarray, blocks: np.ndarray,
     return np.concatenate(results)
 
 
-class Judge:
+class Evaluator:
     """Scores class probabilities on one set of samples. Every model meets the same draws, so differences are paired."""
 
     def __init__(self, samples: Samples, label_days: int = 1, resample: bool = True) -> None:
@@ -104,14 +104,14 @@ def interval(values: np.ndarray) -> list[float] | None:
 
 def evaluate(samples: Samples, probabilities: np.ndarray, label_days: int, abrupt: float) -> Metrics:
     """On all the samples, on the large and the abrupt moves and, for three classes, on the direction alone."""
-    report = Judge(samples, label_days).report(probabilities)
+    report = Evaluator(samples, label_days).report(probabilities)
     for name, threshold in (("large_moves", LARGE_MOVE), ("abrupt_moves", abrupt)):
         rows = np.abs(samples.returns) > threshold
-        report[name] = {"threshold": threshold} | Judge(samples[rows], label_days).report(probabilities[rows])
+        report[name] = {"threshold": threshold} | Evaluator(samples[rows], label_days).report(probabilities[rows])
     if probabilities.shape[1] == 3:
         up = (1 + probabilities[:, 2] - probabilities[:, 0]) / 2
         signs = Samples(
-            samples.days, samples.tickers, samples.returns, (samples.returns > 0).astype(int), samples.judged
+            samples.days, samples.tickers, samples.returns, (samples.returns > 0).astype(int), samples.evaluated
         )
-        report["direction"] = Judge(signs, label_days).report(np.column_stack([1 - up, up]))
+        report["direction"] = Evaluator(signs, label_days).report(np.column_stack([1 - up, up]))
     return report

@@ -1,12 +1,14 @@
 """The contents of metrics.json, and what they mean in plain words."""
 
-import numpy as np
+from dataclasses import dataclass
 
-from kgevent.predictors.evaluation.metrics import Judge, Metrics, evaluate, interval
+import numpy as np
+import pandas as pd
+
+from kgevent.predictors.evaluation.metrics import Evaluator, Metrics, evaluate, interval
 from kgevent.predictors.market.grid import Market
 from kgevent.predictors.samples.labels import Samples
 from kgevent.predictors.settings import TrainSettings
-from kgevent.predictors.training.experiment import Outcome
 
 BASELINE_LABELS = {
     "majority": "majority class",
@@ -18,21 +20,35 @@ BASELINE_LABELS = {
 _SUSPICIOUS_MCC = 0.25
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What one fit predicted after its cut-off."""
+
+    scores: pd.DataFrame
+    test: Samples  # every labelled day, quiet ones too
+    by_seed: np.ndarray  # (seeds, test, classes)
+    baselines: dict[str, np.ndarray]  # (evaluated test samples, classes)
+    valid: Samples
+    valid_probabilities: np.ndarray
+    record: dict  # for metrics.json
+    without_news: list[str]
+
+
 def build_metrics(outcomes: list[Outcome], settings: TrainSettings, market: Market) -> Metrics:
     """Over the test days of all the fits together."""
     target = settings.move
     every = Samples.join([outcome.test for outcome in outcomes])
     by_seed = np.concatenate([outcome.by_seed for outcome in outcomes], axis=1)
-    samples, probabilities = every[every.judged], by_seed.mean(axis=0)[every.judged]
+    samples, probabilities = every[every.evaluated], by_seed.mean(axis=0)[every.evaluated]
     test = evaluate(samples, probabilities, target.days, settings.abrupt)
-    test["with_quiet_days"] = Judge(every, resample=False).report(by_seed.mean(axis=0))
-    judge, baselines = Judge(samples, target.days), {}
-    ours = judge.measures(probabilities) if len(samples) else {}
+    test["with_quiet_days"] = Evaluator(every, resample=False).report(by_seed.mean(axis=0))
+    evaluator, baselines = Evaluator(samples, target.days), {}
+    ours = evaluator.measures(probabilities) if len(samples) else {}
     for name in outcomes[0].baselines:
         theirs = np.concatenate([outcome.baselines[name] for outcome in outcomes])
         baselines[name] = evaluate(samples, theirs, target.days, settings.abrupt)
         if ours:
-            gaps = {measure: ours[measure] - values for measure, values in judge.measures(theirs).items()}
+            gaps = {measure: ours[measure] - values for measure, values in evaluator.measures(theirs).items()}
             baselines[name]["model_lead"] = {
                 measure: {"value": float(gap[0]), "interval": interval(gap)} for measure, gap in gaps.items()
             }
@@ -52,7 +68,7 @@ def build_metrics(outcomes: list[Outcome], settings: TrainSettings, market: Mark
         "price_jumps": market.named_jumps(),
         "test": test,
         "baselines": baselines,
-        "seeds": [Judge(samples, resample=False).report(seed[every.judged]) for seed in by_seed],
+        "seeds": [Evaluator(samples, resample=False).report(seed[every.evaluated]) for seed in by_seed],
         "valid": evaluate(outcomes[0].valid, outcomes[0].valid_probabilities, target.days, settings.abrupt),
         "fits": [outcome.record for outcome in outcomes],
     }

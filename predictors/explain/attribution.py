@@ -1,7 +1,7 @@
 """How much each item and the prices add to one score, for any network.
 
 Every item's input is scaled by a gate, and so are the prices. Integrated gradients along the path from all gates
-shut to all open give signed parts that add up to the change in the score.
+at 0 to all at 1 give signed parts that add up to the change in the score.
 """
 
 from dataclasses import dataclass, replace
@@ -20,7 +20,7 @@ ITEMS_AT_ONCE = 50_000
 @dataclass(frozen=True)
 class Attribution:
     score: float
-    baseline: float  # the score with every gate shut
+    baseline: float  # the score with every gate at 0
     price: float
     items: np.ndarray
     residual: float  # the integral's numerical error, which is already shared out among the parts

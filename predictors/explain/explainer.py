@@ -7,7 +7,6 @@ import numpy as np
 from kgevent.errors import KgeventError
 from kgevent.predictors.explain.attribution import Attributor
 from kgevent.predictors.explain.explanation import Explanation, StockDay, event_parts, graph_paths
-from kgevent.predictors.models import network_class
 from kgevent.predictors.samples.news import StockNews
 from kgevent.predictors.samples.vectors import TEXT_METHODS
 from kgevent.predictors.scoring.fit import Fit, edge_positions
@@ -53,7 +52,7 @@ class Explainer:
         sample = self.sample(ticker, date)
         found, move = sample.attributor.attribute(), self._moves[day, stock]
         unit = "document" if self.settings.method in TEXT_METHODS else "event"
-        unit = "sentence" if network_class(self.settings.model).READS_SENTENCES else unit
+        unit = "sentence" if self.settings.reads("sentences") else unit
         parts = event_parts(sample, found, unit)
         return Explanation(
             ticker=ticker,

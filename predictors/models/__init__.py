@@ -1,24 +1,22 @@
-"""The six networks. Each maps a `Batch` to logits: (down, up) or (down, flat, up)."""
+"""The networks. Each maps a `Batch` to logits: (down, up) or (down, flat, up). To add one, list its class here."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from kgevent.errors import check_choice
+from kgevent.registry import Registry
 
 if TYPE_CHECKING:
     from kgevent.predictors.models.base import Network
 
-MODELS = {
-    "dnn": "DeepNet",
-    "cnn": "EventCNN",
-    "kdtcn": "KDTCN",
-    "han": "HAN",
-    "gat": "MANSF",
-    "tsdoc": "TargetDocument",
-}
-PRICE_MODELS = ("kdtcn", "gat")
-
-
-def network_class(model: str) -> type["Network"]:
-    check_choice("model", model, MODELS)
-    return getattr(import_module(f"kgevent.predictors.models.{model}"), MODELS[model])
+MODELS: "Registry[Network]" = Registry(
+    "model",
+    f"{__name__}.base:Network",
+    "kgevent.predictors",
+    {
+        "dnn": f"{__name__}.dnn:DeepNet",
+        "cnn": f"{__name__}.cnn:EventCNN",
+        "kdtcn": f"{__name__}.kdtcn:KDTCN",
+        "han": f"{__name__}.han:HAN",
+        "gat": f"{__name__}.gat:MANSF",
+        "tsdoc": f"{__name__}.tsdoc:TargetDocument",
+    },
+)

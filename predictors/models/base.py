@@ -1,5 +1,6 @@
 """The contract of a network, and the layers that several of them share."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
@@ -8,12 +9,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgevent.predictors.models.batch import ROLES, Batch
-
-COMMON_ABLATIONS = {
-    "no-roles": "the stock does not see its role in an event",
-    "equal-weights": "with two classes, a small move counts as much as a large one",
-}
-COMMON_DEFAULTS = {"classes": 2, "learning_rate": 3e-3}
 
 
 @dataclass(frozen=True)
@@ -37,11 +32,21 @@ class Prediction(NamedTuple):
 
 
 class Network(nn.Module):
-    DEFAULTS: ClassVar[dict[str, Any]]  # for the settings that the user leaves open
-    ABLATIONS: ClassVar[dict[str, str]]
+    """A predictor's network. It must scale each item's input by `batch.gates`, as `RoleProjection` does.
+
+    It gets the stock's news, and beyond that only what it declares in `READS`:
+
+    - "prices": `batch.prices`, which is otherwise zeros. The backtest then trades after the last price that was read.
+    - "graph": `batch.edges`, and whole days in each batch.
+    - "sentences": the words of each sentence, in place of event vectors.
+    """
+
+    READS: ClassVar[Collection[str]] = ()
+    DEFAULTS: ClassVar[
+        dict[str, Any]
+    ] = {}  # for the settings that the user leaves open, over `settings.COMMON_DEFAULTS`
+    ABLATIONS: ClassVar[dict[str, str]] = {}  # beside `settings.COMMON_ABLATIONS`
     TARGET: ClassVar[str] = "next-close"
-    READS_GRAPH: ClassVar[bool] = False
-    READS_SENTENCES: ClassVar[bool] = False
     self_paced: bool = False
 
     def __init__(self, shape: Shape) -> None:
@@ -51,7 +56,7 @@ class Network(nn.Module):
     def forward(self, batch: Batch) -> Prediction:
         raise NotImplementedError
 
-    def soften(self, factor: float) -> None:
+    def scale_logits(self, factor: float) -> None:
         """Multiply the logits from now on. The factor is 1 for a network that is not self-paced."""
 
     def sparse_weights(self) -> list[nn.Parameter]:

@@ -9,8 +9,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgevent.predictors.models.base import (
-    COMMON_ABLATIONS,
-    COMMON_DEFAULTS,
     Network,
     Prediction,
     RoleProjection,
@@ -25,8 +23,8 @@ HIDDEN = 100
 
 
 class EventCNN(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "ntn", "window": 30, "width": 64}
-    ABLATIONS = COMMON_ABLATIONS | {
+    DEFAULTS = {"method": "ntn", "window": 30, "width": 64}
+    ABLATIONS = {
         "no-convolution": "the month and the week are plain means (EB-NN)",
         "multichannel-convolution": "each tap is a matrix, not a number",
     }

@@ -5,13 +5,13 @@ The day's pooled events pass through two hidden layers of sigmoid units.
 
 from torch import nn
 
-from kgevent.predictors.models.base import COMMON_ABLATIONS, COMMON_DEFAULTS, Network, Prediction, RoleProjection, Shape
+from kgevent.predictors.models.base import Network, Prediction, RoleProjection, Shape
 from kgevent.predictors.models.batch import Batch
 
 
 class DeepNet(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "discrete", "window": 1, "width": 64}
-    ABLATIONS = COMMON_ABLATIONS | {"one-layer": "one hidden layer", "linear": "no hidden layer"}
+    DEFAULTS = {"method": "discrete", "window": 1, "width": 64}
+    ABLATIONS = {"one-layer": "one hidden layer", "linear": "no hidden layer"}
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)

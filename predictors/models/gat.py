@@ -11,8 +11,6 @@ from torch.nn.utils.rnn import PackedSequence
 from torch_geometric.nn import GATConv, GCNConv
 
 from kgevent.predictors.models.base import (
-    COMMON_ABLATIONS,
-    COMMON_DEFAULTS,
     Network,
     Prediction,
     RoleProjection,
@@ -58,8 +56,8 @@ class AttentiveGRU(nn.Module):
 
 
 class MANSF(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "ntn", "window": 5, "width": 32, "max_news": 30}
-    ABLATIONS = COMMON_ABLATIONS | {
+    DEFAULTS = {"method": "ntn", "window": 5, "width": 32, "max_news": 30}
+    ABLATIONS = {
         "no-prices": "news only",
         "no-news": "prices only",
         "no-graph": "each stock on its own",
@@ -67,7 +65,7 @@ class MANSF(Network):
         "concat-fusion": "a linear layer over [q; c] in place of the bilinear one",
         "attention-fusion": "a weighted sum of q and c in place of the bilinear layer",
     }
-    READS_GRAPH = True
+    READS = ("prices", "graph")
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)

@@ -7,8 +7,6 @@ import torch
 from torch import nn
 
 from kgevent.predictors.models.base import (
-    COMMON_ABLATIONS,
-    COMMON_DEFAULTS,
     Network,
     Prediction,
     RoleProjection,
@@ -22,8 +20,8 @@ from kgevent.predictors.models.batch import Batch
 
 
 class HAN(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "ntn", "window": 10, "width": 64, "classes": 3}
-    ABLATIONS = COMMON_ABLATIONS | {
+    DEFAULTS = {"method": "ntn", "window": 10, "width": 64, "classes": 3}
+    ABLATIONS = {
         "no-news-attention": "a day is the mean of its news",
         "no-temporal-attention": "the window is the mean of its days",
         "one-way": "a forward GRU only",
@@ -42,7 +40,7 @@ class HAN(Network):
         self.theta = nn.Parameter(torch.linspace(0, 1, shape.window) ** 4 * 4)  # starts out favouring recent days
         self.head = perceptron([directions * shape.width, shape.width, shape.classes], nn.ReLU, dropout=0.2)
 
-    def soften(self, factor: float) -> None:
+    def scale_logits(self, factor: float) -> None:
         for weight in self.head[-1].parameters():
             weight.data *= factor
 

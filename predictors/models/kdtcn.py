@@ -7,7 +7,7 @@ The last step is classified.
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kgevent.predictors.models.base import COMMON_ABLATIONS, COMMON_DEFAULTS, Network, Prediction, RoleProjection, Shape
+from kgevent.predictors.models.base import Network, Prediction, RoleProjection, Shape
 from kgevent.predictors.models.batch import Batch
 
 
@@ -32,8 +32,9 @@ class CausalBlock(nn.Module):
 
 
 class KDTCN(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "multichannel", "window": 30, "width": 64}
-    ABLATIONS = COMMON_ABLATIONS | {"no-prices": "events only", "no-news": "prices only"}
+    DEFAULTS = {"method": "multichannel", "window": 30, "width": 64}
+    ABLATIONS = {"no-prices": "events only", "no-news": "prices only"}
+    READS = ("prices",)
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)

@@ -11,8 +11,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from kgevent.predictors.models.base import (
-    COMMON_ABLATIONS,
-    COMMON_DEFAULTS,
     Network,
     Prediction,
     Shape,
@@ -47,8 +45,8 @@ class PaddedLSTM(nn.Module):
 
 
 class TargetDocument(Network):
-    DEFAULTS = COMMON_DEFAULTS | {"method": "words", "window": 2, "width": 32, "max_news": 10}
-    ABLATIONS = COMMON_ABLATIONS | {
+    DEFAULTS = {"method": "words", "window": 2, "width": 32, "max_news": 10}
+    ABLATIONS = {
         "no-target": "the network is not told which firm is meant",
         "abstract-only": "the body is not read (TGT-CTX-LSTM)",
         "sentence-average": "the body is the mean of its sentences (TD-AVG)",
@@ -56,7 +54,7 @@ class TargetDocument(Network):
         "no-word-skip": "no linear path from the words to the logits, as published",
     }
     TARGET = "car3"
-    READS_SENTENCES = True
+    READS = ("sentences",)
 
     def __init__(self, shape: Shape) -> None:
         super().__init__(shape)

@@ -1,4 +1,4 @@
-"""Which (day, ticker) pairs are learned from and judged, and their labels."""
+"""Which (day, ticker) pairs are learned from and evaluated, and their labels."""
 
 from dataclasses import dataclass, fields
 
@@ -18,13 +18,13 @@ MAX_FLAT = 0.6  # mean absolute deviations; the terciles of a normal distributio
 
 @dataclass(frozen=True)
 class Samples:
-    """Sorted by day, then ticker. The `judged` are the sample set; the others are quiet days, which only train."""
+    """Sorted by day, then ticker. The `evaluated` are the sample set; the others are quiet days, which only train."""
 
     days: np.ndarray
     tickers: np.ndarray
     returns: np.ndarray
     labels: np.ndarray  # 0 is down and the last class is up; -1 is a stock that is only a node of the day's graph
-    judged: np.ndarray
+    evaluated: np.ndarray
 
     def __len__(self) -> int:
         return len(self.days)
@@ -56,9 +56,9 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
     labelled = listed & np.isfinite(returns) & (days >= news.corpus.days.min())
     if settings.small_moves:
         labelled &= (returns < settings.small_moves[0]) | (returns >= settings.small_moves[1])
-    judged = labelled & _sample_set(market, news, settings.samples)
+    evaluated = labelled & _sample_set(market, news, settings.samples)
     if target.is_event_study or settings.samples == "stocknet":
-        labelled = judged
+        labelled = evaluated
     train_day, valid_day = sessions.day_by(split.train_until), sessions.day_by(split.valid_until)
     last = min(news.corpus.days.max(), sessions.day_by(split.scored_until or sessions.date(-1)))
     test_day = sessions.day_by(settings.test_until or sessions.date(-1))
@@ -69,7 +69,7 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
         "test": (days > valid_day) & (start >= valid_day) & (days <= last) & (end <= test_day),
     }
     for name in ("training", "validation"):
-        if not (judged & periods[name]).any():
+        if not (evaluated & periods[name]).any():
             raise KgeventError(
                 f"There are no {name} samples when training ends on {split.train_until} and validation on "
                 f"{split.valid_until}. A sample needs news about the stock, and both prices of its {target.name} move "
@@ -78,14 +78,14 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
     cuts = [0.0] if settings.classes == 2 else class_cuts(returns[labelled & periods["training"]])
     parts = []
     for number, (name, period) in enumerate(periods.items()):
-        nodes = listed & (judged & period).any(axis=1, keepdims=True) if whole_days and name != "test" else labelled
+        nodes = listed & (evaluated & period).any(axis=1, keepdims=True) if whole_days and name != "test" else labelled
         rows, columns = np.nonzero(nodes & period)
-        moves, known, chosen = (grid[rows, columns] for grid in (returns, labelled, judged))
+        moves, known, chosen = (grid[rows, columns] for grid in (returns, labelled, evaluated))
         if settings.shuffle_labels:
             for group in (known & chosen, known & ~chosen):
                 moves[group] = np.random.default_rng([settings.seed, number]).permutation(moves[group])
         parts.append(Samples(rows, columns, moves, np.where(known, np.searchsorted(cuts, moves), -1), chosen))
-    if len(np.unique(parts[0].labels[parts[0].judged])) < 2:
+    if len(np.unique(parts[0].labels[parts[0].evaluated])) < 2:
         raise KgeventError(f"Every training sample up to {split.train_until} moves the same way. Give more data.")
     return Parts(parts[0], parts[1], parts[2], cuts)
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import torch
 from torch import nn
 
 from kgevent.embedding.encoder import Encoder, load_encoder
 from kgevent.kb.graph import Graph
 from kgevent.predictors.market.grid import Market
-from kgevent.predictors.models import network_class
+from kgevent.predictors.models import MODELS
 from kgevent.predictors.models.base import Network, Shape
 from kgevent.predictors.samples.articles import WordInputs
 from kgevent.predictors.samples.dataset import Dataset
@@ -20,7 +21,6 @@ from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.predictors.samples.splits import Split
 from kgevent.predictors.samples.vectors import Items, VectorInputs
 from kgevent.predictors.settings import TrainSettings
-from kgevent.predictors.training.loop import class_probabilities
 from kgevent.store import files
 
 PRICE_LIMIT = 5  # standard deviations; beyond it lie crashes, and splits that nobody adjusted for
@@ -65,7 +65,7 @@ class Fit:
 
     @cached_property
     def networks(self) -> list[Network]:
-        networks = [network_class(self.settings.model)(self.shape) for _ in range(self.settings.seeds)]
+        networks = [MODELS[self.settings.model](self.shape) for _ in range(self.settings.seeds)]
         with files.reading(self.folder / "weights.safetensors"):
             nn.ModuleList(networks).eval().load_state_dict(
                 files.read_tensors(self.folder / "weights.safetensors", "pt")
@@ -89,11 +89,16 @@ class Fit:
     def dataset(self, news: StockNews, market: Market) -> Dataset:
         return build_dataset(self.inputs.items(news), market, self.settings, self.universe)
 
+    @torch.no_grad()
     def probabilities(self, dataset: Dataset, days: np.ndarray, tickers: np.ndarray) -> np.ndarray:
-        """(seeds, samples, classes)"""
+        """(seeds, samples, classes) for samples sorted by day. Each day is a batch, so no other day touches it."""
         if not len(days):
             return np.zeros((self.settings.seeds, 0, self.shape.classes), dtype=np.float32)
-        return class_probabilities(self.networks, dataset, days, tickers)
+        results = []
+        for rows in np.split(np.arange(len(days)), np.flatnonzero(np.diff(days)) + 1):
+            batch = dataset.batch(days[rows], tickers[rows])
+            results.append(torch.stack([network(batch).logits.softmax(dim=1) for network in self.networks]).numpy())
+        return np.concatenate(results, axis=1)
 
     def scored_days(self, market: Market) -> tuple[int, int]:
         """The first and the last: at most the trading day after the last price."""
@@ -115,7 +120,7 @@ class Fit:
 
 def new_inputs(settings: TrainSettings, encoder: Encoder | None, names: Names) -> VectorInputs | WordInputs:
     assert settings.method is not None
-    if network_class(settings.model).READS_SENTENCES:
+    if settings.reads("sentences"):
         assert encoder is not None
         return WordInputs(encoder, settings.max_news, names)
     return VectorInputs(settings.method, encoder, settings.max_news)
@@ -146,6 +151,6 @@ def build_dataset(items: Items, market: Market, settings: TrainSettings, univers
     assert settings.window is not None
     if "no-news" in settings.ablations:
         items = Items(items.frame[:0], items.matrix)
-    prices = scaled_prices(market, settings, universe) * ("no-prices" not in settings.ablations)
-    edges = edge_positions(market, universe) if network_class(settings.model).READS_GRAPH else None
+    prices = scaled_prices(market, settings, universe) * settings.reads_prices
+    edges = edge_positions(market, universe) if settings.reads("graph") else None
     return Dataset(items, prices, settings.window, edges)

@@ -1,6 +1,5 @@
 """From news, prices and one split to a saved fit and its test predictions."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -13,11 +12,11 @@ from kgevent.errors import KgeventError
 from kgevent.kb.companies import company_edges
 from kgevent.kb.graph import Graph
 from kgevent.predictors.evaluation.baselines import baseline_probabilities
+from kgevent.predictors.evaluation.summary import Outcome
 from kgevent.predictors.market.grid import PRICE_FEATURES, Market
-from kgevent.predictors.models import network_class
 from kgevent.predictors.models.base import Shape
 from kgevent.predictors.samples.dataset import Dataset
-from kgevent.predictors.samples.labels import Parts, Samples, build_samples
+from kgevent.predictors.samples.labels import Parts, build_samples
 from kgevent.predictors.samples.names import Names, label_names, learn_names
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.predictors.samples.splits import Split
@@ -35,20 +34,6 @@ from kgevent.predictors.training.loop import train_network
 from kgevent.tickers import ticker_key
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """What one fit predicted after its cut-off."""
-
-    scores: pd.DataFrame
-    test: Samples  # every labelled day, quiet ones too
-    by_seed: np.ndarray  # (seeds, test, classes)
-    baselines: dict[str, np.ndarray]  # (judged test samples, classes)
-    valid: Samples
-    valid_probabilities: np.ndarray
-    record: dict  # for metrics.json
-    without_news: list[str]
-
-
 class Experiment:
     """Works out the samples first, so that a mistake shows before any encoder is fitted."""
 
@@ -58,7 +43,7 @@ class Experiment:
         self.priced = np.flatnonzero(market.priced_by(self.train_day))
         self.universe = self._learn_universe(corpus)
         self.news: StockNews = stock_news(corpus, market, self.universe)
-        whole_days = network_class(settings.model).READS_GRAPH
+        whole_days = settings.reads("graph")
         self.parts: Parts = build_samples(market, self.news, settings, split, whole_days)
 
     def _learn_universe(self, corpus: Corpus) -> Universe:
@@ -75,7 +60,7 @@ class Experiment:
                 )
             log.info(f"No news names {tickers[0]}, so it reads all news, as an index. If it is a stock, give --ticker.")
             indexes = tickers
-        edges = company_edges(self.graph, tickers).T.tolist() if network_class(self.settings.model).READS_GRAPH else []
+        edges = company_edges(self.graph, tickers).T.tolist() if self.settings.reads("graph") else []
         named_edges = [[tickers[end] for end in edge] for edge in edges]
         return Universe(indexes, self._learn_names(corpus, pairs, tickers), named_edges, self._price_scale())
 
@@ -128,15 +113,15 @@ class Experiment:
         by_seed = fit.probabilities(late, days, tickers)
         width = len(market.tickers)
         tested = np.searchsorted(days * width + tickers, parts.test.days * width + parts.test.tickers)
-        valid = parts.valid[parts.valid.judged] if early.edges is None else parts.valid  # a graph needs whole days
+        valid = parts.valid[parts.valid.evaluated] if early.edges is None else parts.valid  # a graph needs whole days
         prices = scaled_prices(market, settings, self.universe)
         record = {
             "train_until": self.split.train_until,
             "valid_until": self.split.valid_until,
             "indexes": self.universe.indexes,
             "encoder_until": encoder.until if encoder else None,
-            "train_samples": int(parts.train.judged.sum()),
-            "valid_samples": int(parts.valid.judged.sum()),
+            "train_samples": int(parts.train.evaluated.sum()),
+            "valid_samples": int(parts.valid.evaluated.sum()),
             "class_cuts": parts.cuts,
             "losses": histories,
         }
@@ -145,8 +130,8 @@ class Experiment:
             parts.test,
             by_seed[:, tested],
             baseline_probabilities(parts, self.news, prices, early, late, settings),
-            valid[valid.judged],
-            fit.probabilities(early, valid.days, valid.tickers).mean(axis=0)[valid.judged],
+            valid[valid.evaluated],
+            fit.probabilities(early, valid.days, valid.tickers).mean(axis=0)[valid.evaluated],
             record,
             self.news.without_news(),
         )

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kgevent
-from kgevent.embedding.sentences import encode_sentences
+from kgevent.embedding.sentences import MODEL, encode_sentences
 from kgevent.embedding.words.table import unit_rows
 
 
@@ -26,7 +26,7 @@ def cosine(encoder, first, second):
     ],
 )
 def test_training_keeps_the_meaning_that_the_network_starts_with(ntn, untrained, event, nearer, farther):
-    """This is no test of learning: the word table, the marks and the starting weights give it."""
+    """This is no test of learning: the word table, the qualifiers and the starting weights give it."""
     for encoder in (untrained, ntn):
         assert cosine(encoder, event, nearer) > cosine(encoder, event, farther) + 0.03
 
@@ -87,3 +87,12 @@ def test_sentence_vectors_keep_order_and_meaning():
     np.testing.assert_allclose(vectors[2], encode_sentences(texts[2:3])[0], atol=1e-5)
     assert (vectors[0] == vectors[3]).all() and vectors[0] @ vectors[2] > vectors[0] @ vectors[1] + 0.3
     assert encode_sentences([]).shape == (0, 384)
+
+
+def test_our_forward_pass_gives_the_vectors_of_sentence_transformers():
+    from sentence_transformers import SentenceTransformer
+
+    texts = ["Norvale's Q2 profit rose 12%", "Łódź 株式会社", "", "the plant " * 300]
+    np.testing.assert_allclose(
+        encode_sentences(texts), SentenceTransformer(MODEL, device="cpu").encode(texts), atol=1e-5
+    )

@@ -110,6 +110,7 @@ PRINTS = {
     "dataframes": "2024-02-",
     "sklearn_pipeline": "good bad",
     "fine_tune": "[False, True, False]",
+    "own_predictor": "trades at the next price",
     "graph_network": "40 events",
 }
 

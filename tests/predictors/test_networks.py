@@ -7,19 +7,20 @@ import torch
 from torch.nn import functional
 
 from kgevent.predictors.explain.attribution import Attributor
-from kgevent.predictors.models import MODELS, network_class
+from kgevent.predictors.models import MODELS
 from kgevent.predictors.models.base import Shape
 from kgevent.predictors.samples.dataset import Dataset
 from kgevent.predictors.samples.vectors import Items, Sentences
+from kgevent.predictors.settings import COMMON_ABLATIONS
 from kgevent.predictors.training.loop import self_paced_weights
 
 DAYS, STOCKS, DIM, WINDOW, ROWS = 20, 3, 6, 9, 90
-VARIANTS = [(model, ablation) for model in MODELS for ablation in (None, *network_class(model).ABLATIONS)]
+VARIANTS = [(model, ablation) for model in MODELS for ablation in (None, *COMMON_ABLATIONS, *MODELS[model].ABLATIONS)]
 
 
 def build(model, ablation=None, items=ROWS):
     """A network with random weights, and random news about three stocks, two of them joined."""
-    random, kind = np.random.default_rng(0), network_class(model)
+    random, kind = np.random.default_rng(0), MODELS[model]
     torch.manual_seed(0)
     frame = pd.DataFrame({"ticker": random.integers(STOCKS, size=items), "day": random.integers(DAYS, size=items)})
     frame = frame.sort_values(["ticker", "day"], ignore_index=True)
@@ -27,8 +28,8 @@ def build(model, ablation=None, items=ROWS):
     frame["in_abstract"] = ~frame.duplicated(["ticker", "day"])
     starts = np.append(0, random.integers(1, 7, ROWS).cumsum())
     sentences = Sentences(random.integers(1, ROWS, starts[-1]), starts, np.array([5 * ROWS]), torch.randn(STOCKS, DIM))
-    inputs = Items(frame, torch.randn(ROWS, DIM), sentences if kind.READS_SENTENCES else None)
-    edges = np.array([[0, 1], [1, 0]]) if kind.READS_GRAPH else None
+    inputs = Items(frame, torch.randn(ROWS, DIM), sentences if "sentences" in kind.READS else None)
+    edges = np.array([[0, 1], [1, 0]]) if "graph" in kind.READS else None
     network = kind(Shape(DIM, 3, WINDOW, 8, 3, (ablation,) if ablation else (), 20)).eval()
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, std=0.3)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as reference
 
-from kgevent.predictors.evaluation.metrics import Judge, evaluate
+from kgevent.predictors.evaluation.metrics import Evaluator, evaluate
 from kgevent.predictors.samples.labels import Samples
 
 
@@ -34,12 +34,12 @@ def test_measures_agree_with_scikit_learn(classes):
 def test_stocks_that_move_together_count_as_one_date():
     labels, always_up = np.repeat(np.arange(40) % 2, 50), np.tile([0.0, 1.0], (2000, 1))
     by_date, singly = (
-        Judge(samples_of(days, labels)).report(always_up) for days in (np.arange(2000) // 50, np.arange(2000))
+        Evaluator(samples_of(days, labels)).report(always_up) for days in (np.arange(2000) // 50, np.arange(2000))
     )
     assert np.ptp(by_date["intervals"]["accuracy"]) > 5 * np.ptp(singly["intervals"]["accuracy"])
     assert by_date["mcc"] == 0
 
 
 def test_too_few_dates_give_no_interval():
-    report = Judge(samples_of(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))).report(np.eye(2)[[0, 1, 0, 1]])
+    report = Evaluator(samples_of(np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1]))).report(np.eye(2)[[0, 1, 0, 1]])
     assert (report["mcc"], report["intervals"]["mcc"]) == (1, None)

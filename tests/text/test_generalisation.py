@@ -71,7 +71,6 @@ def test_lexicon_look_ups():
     ]
     assert [lexicon.noun_lemma(w) for w in ("losses", "companies", "earnings")] == ["loss", "company", "earnings"]
     assert lexicon.is_common_word("Shares") and not lexicon.is_common_word("Norvale")
-    assert "purchase" in lexicon.verb_synonyms("buy") and "sell" in lexicon.verb_antonyms("buy")
 
 
 def meaning(event):

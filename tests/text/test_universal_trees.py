@@ -8,6 +8,7 @@ from kgevent.errors import KgeventError
 from kgevent.records import Document
 from kgevent.text import extractor
 from kgevent.text.extractor import Extractor
+from kgevent.text.parsers import routing
 
 ACTIVE = "Norvale/PROPN/NNP/2/nsubj bought/VERB/VBD/0/root Brightwell/PROPN/NNP/2/obj"
 TREES = {
@@ -101,7 +102,7 @@ def stanza_folder(tmp_path, monkeypatch):
 
     monkeypatch.setattr("requests.get", offline)
     monkeypatch.setattr("stanza.resources.common.download_file", offline)
-    monkeypatch.setattr(extractor, "_parser", extractor._parser.__wrapped__)
+    routing.statistical_parser.cache_clear()
     return tmp_path
 
 

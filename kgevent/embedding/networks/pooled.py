@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from kgevent.embedding.networks.slots import MARKS, EventBatch, Slots, parameter, unit
+from kgevent.embedding.networks.slots import QUALIFIERS, EventBatch, Slots, parameter, unit
 
 WORD_SHARE = 0.5  # beside a linked entity: "Norvale's profit" and "Norvale's loss" link alike, and must stay apart
 
@@ -16,11 +16,11 @@ class MeanWords(nn.Module):
         self.slots = Slots(word_rows, word_dim)
 
     def forward(self, batch: EventBatch) -> Tensor:
-        return self.slots.marked(self.slots(batch), batch.marks).mean(1)
+        return self.slots.qualified(self.slots(batch), batch.qualifiers).mean(1)
 
 
 class HashedFeatures(nn.Module):
-    """Sparse features, hashed into all columns but the first five, which hold the marks."""
+    """Sparse features, hashed into all columns but the first five, which hold the qualifiers."""
 
     def __init__(self, dim: int) -> None:
         super().__init__()
@@ -29,9 +29,9 @@ class HashedFeatures(nn.Module):
     def forward(self, batch: EventBatch) -> Tensor:
         bounds = batch.offsets[::3]
         events = torch.repeat_interleave(bounds.diff())
-        counts = batch.marks.new_zeros(len(batch.marks), len(self.scale) - MARKS)
+        counts = batch.qualifiers.new_zeros(len(batch.qualifiers), len(self.scale) - QUALIFIERS)
         counts.index_put_((events, batch.rows % counts.shape[1]), batch.weights, accumulate=True)
-        return torch.cat([batch.marks, counts], dim=1) * self.scale
+        return torch.cat([batch.qualifiers, counts], dim=1) * self.scale
 
 
 class GraphChannels(nn.Module):
@@ -48,7 +48,7 @@ class GraphChannels(nn.Module):
         self.word_map = parameter(word_dim, width)
 
     def forward(self, batch: EventBatch) -> Tensor:
-        words = self.slots.marked(self.slots(batch), batch.marks) @ self.word_map
+        words = self.slots.qualified(self.slots(batch), batch.qualifiers) @ self.word_map
         linked = self.slots.linked(batch.links)
         slots = unit(linked + WORD_SHARE * words) if self.channels == 1 else torch.cat([linked, words], dim=2)
         return nn.functional.pad(slots.flatten(1), (0, self.dim - 3 * slots.shape[2]))

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 NEGATED, PLANNED, POSSIBLE, UP, DOWN = range(5)
-MARKS = 5
+QUALIFIERS = 5
 
 
 class EventBatch(NamedTuple):
@@ -19,7 +19,7 @@ class EventBatch(NamedTuple):
     rows: Tensor  # (entries,)
     weights: Tensor  # (entries,)
     offsets: Tensor  # (3n + 1,)
-    marks: Tensor  # (n, MARKS)
+    qualifiers: Tensor  # (n, QUALIFIERS)
     links: Tensor  # (n, 3) rows of the graph's table; 0 is no link
 
     def to(self, device: torch.device | str) -> "EventBatch":
@@ -37,14 +37,14 @@ def parameter(*shape: int) -> nn.Parameter:
 
 
 class Slots(nn.Module):
-    """Mean word vectors, the graph's vectors of linked items, and the marks that qualify an action."""
+    """Mean word vectors, the graph's vectors of linked items, and the qualifiers that qualify an action."""
 
     def __init__(self, word_rows: int, word_dim: int, link_rows: int = 1, link_dim: int | None = None) -> None:
         super().__init__()
         self.words = parameter(word_rows, word_dim)
         self.links = parameter(link_rows, link_dim or word_dim)
-        self.mark_scale = parameter(MARKS, word_dim)
-        self.mark_shift = parameter(MARKS, word_dim)
+        self.qualifier_scale = parameter(QUALIFIERS, word_dim)
+        self.qualifier_shift = parameter(QUALIFIERS, word_dim)
         self.sparse = False  # faster, but few optimisers take sparse gradients
 
     def pool(self, rows: Tensor, weights: Tensor, offsets: Tensor) -> Tensor:
@@ -65,22 +65,22 @@ class Slots(nn.Module):
     def linked(self, links: Tensor) -> Tensor:
         return nn.functional.embedding(links, self.links, padding_idx=0, sparse=self.sparse)
 
-    def mark(self, actions: Tensor, marks: Tensor) -> Tensor:
-        return actions * (1 + marks @ self.mark_scale) + marks @ self.mark_shift
+    def qualify(self, actions: Tensor, qualifiers: Tensor) -> Tensor:
+        return actions * (1 + qualifiers @ self.qualifier_scale) + qualifiers @ self.qualifier_shift
 
-    def marked(self, slots: Tensor, marks: Tensor) -> Tensor:
-        """(n, 3, word_dim) -> the same, each slot of unit length, with the marks applied to the action."""
+    def qualified(self, slots: Tensor, qualifiers: Tensor) -> Tensor:
+        """(n, 3, word_dim) -> the same, each slot of unit length, with the qualifiers applied to the action."""
         actor, action, object = unit(slots).unbind(1)
-        return torch.stack([actor, unit(self.mark(action, marks)), object], dim=1)
+        return torch.stack([actor, unit(self.qualify(action, qualifiers)), object], dim=1)
 
     @torch.no_grad()
-    def start_marks(self, axes: Tensor) -> None:
-        """Give each mark one of the last of the orthonormal `axes`, with up and down at the two ends of one.
+    def start_qualifiers(self, axes: Tensor) -> None:
+        """Give each qualifier one of the last of the orthonormal `axes`, with up and down at the two ends of one.
 
         Negation also flips most of the action's coordinates: "not buy" is then far from "buy", yet unlike "not sue".
         """
-        self.mark_scale[NEGATED] = -2
-        self.mark_scale[NEGATED, ::3] = 0
+        self.qualifier_scale[NEGATED] = -2
+        self.qualifier_scale[NEGATED, ::3] = 0
         lengths = {NEGATED: (0, 0.8), PLANNED: (1, 0.6), POSSIBLE: (2, 0.75), UP: (3, 0.75), DOWN: (3, -0.75)}
-        for mark, (axis, length) in lengths.items():
-            self.mark_shift[mark] = length * axes[~axis % len(axes)]
+        for qualifier, (axis, length) in lengths.items():
+            self.qualifier_shift[qualifier] = length * axes[~axis % len(axes)]

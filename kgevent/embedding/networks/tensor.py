@@ -59,21 +59,21 @@ class TensorNetwork(nn.Module):
         self.event_block = TensorBlock(dim, dim, rank)
 
     def forward(self, batch: EventBatch) -> Tensor:
-        return self.join(self.read(batch), batch.marks)
+        return self.join(self.read(batch), batch.qualifiers)
 
     def read(self, batch: EventBatch) -> Tensor:
-        """-> (n, 3, word_dim), before the marks."""
+        """-> (n, 3, word_dim), before the qualifiers."""
         return self.with_links(self.slots(batch), batch.links)
 
     def with_links(self, words: Tensor, links: Tensor) -> Tensor:
         words = unit(words) if self.normalised else words
         return words + self.slots.linked(links) if len(self.slots.links) > 1 else words
 
-    def join(self, slots: Tensor, marks: Tensor) -> Tensor:
+    def join(self, slots: Tensor, qualifiers: Tensor) -> Tensor:
         if self.normalised:
-            actor, action, object = self.slots.marked(slots, marks).unbind(1)
+            actor, action, object = self.slots.qualified(slots, qualifiers).unbind(1)
             return unit(self.compose(actor.unsqueeze(1), action, object).squeeze(1))
-        return self.compose(slots[:, :1], self.slots.mark(slots[:, 1], marks), slots[:, 2]).squeeze(1)
+        return self.compose(slots[:, :1], self.slots.qualify(slots[:, 1], qualifiers), slots[:, 2]).squeeze(1)
 
     def compose(self, actors: Tensor, action: Tensor, object: Tensor) -> Tensor:
         """(n, views, word_dim) actors, each with its (n, word_dim) action and object -> (n, views, dim)."""

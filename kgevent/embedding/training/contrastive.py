@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 
 from kgevent.embedding.lookup import EventRows
-from kgevent.embedding.networks.slots import DOWN, MARKS, NEGATED, UP, EventBatch, unit
+from kgevent.embedding.networks.slots import DOWN, NEGATED, QUALIFIERS, UP, EventBatch, unit
 from kgevent.embedding.networks.tensor import TensorNetwork
 from kgevent.embedding.training.loop import Objective
 from kgevent.embedding.words.table import WordTable, unit_rows
@@ -60,7 +60,7 @@ def start_network(network: TensorNetwork, words: WordTable, seed: int) -> None:
     place(second.right_weight, object, nouns, SLOT_SHARES[2])
     third.left_weight[actor, actor] = third.right_weight[object, object] = third.right_weight[pair, pair] = 1
     third.left_weight[action, action] = third.right_weight[action, action] = 0.5
-    network.slots.start_marks(verbs.T[: len(action)])  # on the axes on which verbs differ least
+    network.slots.start_qualifiers(verbs.T[: len(action)])  # on the axes on which verbs differ least
     first.start_tensor(START_TENSOR, generator)
     second.start_tensor(PAIR_SHARE**0.5, generator, pair)
     third.start_tensor(START_TENSOR, generator)
@@ -70,11 +70,11 @@ def story_partners(rows: EventRows, groups: np.ndarray, table: np.ndarray) -> np
     """Each event's likeliest other report: the same actor, day and sense, and like words. Failing that, itself."""
     actions = unit_rows(rows.bags[1::3] @ table)
     said = unit_rows(actions + unit_rows(rows.bags[2::3] @ table))
-    direction = rows.marks[:, UP] - rows.marks[:, DOWN]
+    direction = rows.qualifiers[:, UP] - rows.qualifiers[:, DOWN]
     partners, best = np.arange(len(rows)), np.full(len(rows), SAME_STORY)
     for gap in range(1, _WINDOW + 1):
         earlier = np.flatnonzero(groups[:-gap] == groups[gap:])
-        agree = (rows.marks[earlier, :UP] == rows.marks[earlier + gap, :UP]).all(axis=1)
+        agree = (rows.qualifiers[earlier, :UP] == rows.qualifiers[earlier + gap, :UP]).all(axis=1)
         agree &= direction[earlier] * direction[earlier + gap] >= 0
         earlier = earlier[agree & (np.einsum("nd,nd->n", actions[earlier], actions[earlier + gap]) > SAME_ACTION)]
         cosines = np.einsum("nd,nd->n", said[earlier], said[earlier + gap])
@@ -94,19 +94,19 @@ class Contrastive(Objective):
         self.network, self.rows, self.groups, self.words = network, rows, groups.astype(np.int64), words
         self.partners = story_partners(rows, groups, network.slots.words.detach().numpy())
         self.pretrained = copy.deepcopy(network.slots).requires_grad_(False)
-        network.slots.mark_scale.requires_grad_(False)
-        network.slots.mark_shift.requires_grad_(False)
+        network.slots.qualifier_scale.requires_grad_(False)
+        network.slots.qualifier_shift.requires_grad_(False)
 
     def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
         count = len(events)
         batch = self._with_partners(events, random)
         slots, others = self.network.read(batch).split(count)
-        marks, other_marks = batch.marks.split(count)
+        qualifiers, other_qualifiers = batch.qualifiers.split(count)
         changes = torch.from_numpy(random.integers(_CHANGES, size=count)).to(slots.device)
-        wrong, wrong_marks, differs = _corrupted(slots, marks, changes)
-        invented, invented_marks = self._random_events(random)
-        all_marks = torch.cat([invented_marks, marks, wrong_marks, other_marks])
-        vectors = self.network.join(torch.cat([invented, slots, wrong, others]), all_marks)
+        wrong, wrong_qualifiers, differs = _corrupted(slots, qualifiers, changes)
+        invented, invented_qualifiers = self._random_events(random)
+        all_qualifiers = torch.cat([invented_qualifiers, qualifiers, wrong_qualifiers, other_qualifiers])
+        vectors = self.network.join(torch.cat([invented, slots, wrong, others]), all_qualifiers)
         own, wrong, right = vectors[RANDOM_EVENTS:].split(count)
 
         groups = torch.from_numpy(self.groups[events]).to(slots.device)
@@ -119,8 +119,8 @@ class Contrastive(Objective):
         anchored = vectors[: RANDOM_EVENTS + count + count // 2]
         with torch.no_grad():
             read = unit(self.pretrained(batch)[:count]) + self.network.slots.linked(batch.links[:count])
-            fixed = torch.cat([invented, read, _corrupted(read, marks, changes)[0]])[: len(anchored)]
-            target = _slot_similarity(self.pretrained.marked(fixed, all_marks[: len(anchored)]))
+            fixed = torch.cat([invented, read, _corrupted(read, qualifiers, changes)[0]])[: len(anchored)]
+            target = _slot_similarity(self.pretrained.qualified(fixed, all_qualifiers[: len(anchored)]))
         anchor = ((anchored @ anchored.T - target).square() * (1 + 10 * target.square())).mean()
         return {"contrast": contrast, "anchor": ANCHOR_WEIGHT * anchor}
 
@@ -135,22 +135,24 @@ class Contrastive(Objective):
     def _random_events(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         pools = (self.words.noun_rows, self.words.verb_rows, self.words.noun_rows)
         rows = np.stack([random.choice(random.choice(pool, RANDOM_WORDS), RANDOM_EVENTS) for pool in pools], axis=1)
-        marks = np.eye(3 * MARKS, MARKS, dtype=np.float32)[random.integers(3 * MARKS, size=RANDOM_EVENTS)]
+        qualifiers = np.eye(3 * QUALIFIERS, QUALIFIERS, dtype=np.float32)[
+            random.integers(3 * QUALIFIERS, size=RANDOM_EVENTS)
+        ]
         table = self.pretrained.words
-        return unit(table[torch.from_numpy(rows).to(table.device)]), torch.from_numpy(marks).to(table.device)
+        return unit(table[torch.from_numpy(rows).to(table.device)]), torch.from_numpy(qualifiers).to(table.device)
 
 
-def _corrupted(slots: Tensor, marks: Tensor, changes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+def _corrupted(slots: Tensor, qualifiers: Tensor, changes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Each event with one change that makes it another fact, and whether the change took."""
     swap, negate, reverse, replace = (changes == change for change in range(_CHANGES))
     actor, action, object = slots.unbind(1)
     new_actor = torch.where(swap[:, None], object, actor)
     new_object = torch.where(swap[:, None], actor, torch.where(replace[:, None], object.roll(1, 0), object))
-    new_marks, directed = marks.clone(), marks[:, UP] != marks[:, DOWN]
-    new_marks[:, NEGATED] = (marks[:, NEGATED] - (negate | (reverse & ~directed)).float()).abs()
-    new_marks[:, [UP, DOWN]] = torch.where(reverse[:, None], marks[:, [DOWN, UP]], marks[:, [UP, DOWN]])
-    differs = (new_object != object).any(1) | (new_marks != marks).any(1)
-    return torch.stack([new_actor, action, new_object], dim=1), new_marks, differs
+    new_qualifiers, directed = qualifiers.clone(), qualifiers[:, UP] != qualifiers[:, DOWN]
+    new_qualifiers[:, NEGATED] = (qualifiers[:, NEGATED] - (negate | (reverse & ~directed)).float()).abs()
+    new_qualifiers[:, [UP, DOWN]] = torch.where(reverse[:, None], qualifiers[:, [DOWN, UP]], qualifiers[:, [UP, DOWN]])
+    differs = (new_object != object).any(1) | (new_qualifiers != qualifiers).any(1)
+    return torch.stack([new_actor, action, new_object], dim=1), new_qualifiers, differs
 
 
 def _slot_similarity(slots: Tensor) -> Tensor:

@@ -56,7 +56,7 @@ class Checkpoint:
 
 
 class Adam:
-    """torch's fused Adam. Its `Optimizer` class imports the compiler, which takes longer than a small fit."""
+    """torch's fused Adam. Its `Optimizer` class imports the compiler, which would add 0.9 s to every `embed`."""
 
     def __init__(self, parameters: list[nn.Parameter], rate: float) -> None:
         self._parameters, self._rate = parameters, rate

@@ -36,7 +36,7 @@ class Margin(Objective):
                     weight.normal_(0, 0.5 * scale, generator=generator)
             self.score.normal_(0, len(self.score) ** -0.5, generator=generator)
             axes = torch.from_numpy(words.axes(words.verb_rows))
-            network.slots.start_marks(words.typical_length * axes.T[:4])
+            network.slots.start_qualifiers(words.typical_length * axes.T[:4])
         network.slots.requires_grad_(False)
 
     def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
@@ -47,7 +47,7 @@ class Margin(Objective):
         words = torch.from_numpy(random.choice(self.vocabulary, int(lengths.sum()))).to(device)
         offsets = torch.nn.functional.pad(lengths.cumsum(0), (1, 0))
         corrupt = self.network.slots.pool(words, (1 / lengths).repeat_interleave(lengths), offsets)
-        action = self.network.slots.mark(action, batch.marks)
+        action = self.network.slots.qualify(action, batch.qualifiers)
         with torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device)):
             vectors = self.network.compose(torch.stack([actor, corrupt], dim=1), action, object)
         scores = vectors.float() @ self.score

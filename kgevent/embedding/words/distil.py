@@ -10,9 +10,9 @@ from kgevent import resources
 from kgevent.console import log
 from kgevent.embedding.precision import has_bfloat16
 from kgevent.embedding.sentences import load_sentence_model
+from kgevent.embedding.words.retrofit import Retrofit
 from kgevent.embedding.words.table import WordTable, principal_axes, unit_rows
 from kgevent.embedding.words.vocabulary import VERB
-from kgevent.embedding.words.wordnet import WordNet
 from kgevent.text.lexicon import FUNCTION_WORDS, is_common_word
 
 DIM = 128
@@ -30,8 +30,8 @@ def distil(source: str) -> WordTable:
     log.warning(f"Building word vectors from {source} and WordNet; this happens once.")
     lists = tomllib.loads(files("kgevent.embedding").joinpath("data/words.toml").read_text(encoding="utf-8"))
     light, pronouns, stand_ins = lists["light"].split(), lists["pronouns"].split(), lists["news_words"]
-    wordnet = WordNet()
-    keys = list(dict.fromkeys([*words, *light, *pronouns, *stand_ins, *wordnet.useful_keys()]))
+    retrofit = Retrofit()
+    keys = list(dict.fromkeys([*words, *light, *pronouns, *stand_ins, *retrofit.useful_keys()]))
     vectors = unit_rows(encode([stand_ins.get(key, key) for key in keys]))
     is_verb = np.array([key.startswith(VERB) for key in keys])
     for group in (is_verb, ~is_verb):
@@ -40,7 +40,7 @@ def distil(source: str) -> WordTable:
     row = {key: number for number, key in enumerate(keys)}
     smoothed, content_rows = vectors, {key: at for key, at in row.items() if key not in FUNCTION_WORDS}
     for _ in range(SMOOTHINGS[source]):
-        smoothed = wordnet.smooth(keys, smoothed, content_rows)
+        smoothed = retrofit.smooth(keys, smoothed, content_rows)
     plain = [row[key] for key in (*FUNCTION_WORDS, *light, *pronouns) if key in row]  # WordNet's "in" is an inch
     smoothed[plain] = vectors[plain]
     for word, text in stand_ins.items():

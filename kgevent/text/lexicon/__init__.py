@@ -21,7 +21,9 @@ FUNCTION_WORDS = wordlists.labels("grammar", "function_words")
 _NEW_VERBS = wordlists.words("verbs", "missing_from_wordnet")
 _NEW_NOUNS = wordlists.words("nouns", "missing_from_wordnet")
 _OWN_PLURALS = wordlists.words("nouns", "own_lemma")
-_TABLES = stamp(Path(__file__).with_name("build.py"), Path(__file__).parents[1] / "data/senses.toml")
+_TABLES = stamp(
+    *map(Path(__file__).with_name, ("build.py", "wordnet.py")), Path(__file__).parents[1] / "data/senses.toml"
+)
 STAMP = stamp(_TABLES, Path(__file__), FUNCTION_WORDS, _NEW_VERBS, _NEW_NOUNS, _OWN_PLURALS)
 _CONTRACTIONS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}
 _COINING = re.compile(r"(?:re|co|de|pre|out|over|under)-(?!.*-)|(?:re|out|over|under)(?=[a-z]{4,12}$)")
@@ -127,15 +129,6 @@ def is_compound(first: str, second: str) -> bool:
 @cache
 def _compounds() -> frozenset[str]:
     return frozenset(_table("words")["compounds"]) | wordlists.words("nouns", "compounds")
-
-
-def verb_synonyms(lemma: str) -> list[str]:
-    """The verbs that share one of this verb's three commonest senses."""
-    return _table("relations")["synonyms"].get(lemma, [])
-
-
-def verb_antonyms(lemma: str) -> list[str]:
-    return _table("relations")["antonyms"].get(lemma, [])
 
 
 def verbnet_class(lemma: str, transitive: bool) -> str | None:

@@ -1,17 +1,17 @@
 """Compile WordNet and VerbNet, which take NLTK seconds to open, into the small tables of `lexicon`."""
 
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import orjson
-from nltk.corpus.reader import VerbnetCorpusReader, WordNetCorpusReader
+from nltk.corpus.reader import VerbnetCorpusReader
 
 from kgevent import resources
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon import wordnet as database
 
 _PARTS = {"n": 0, "v": 1, "a": 2, "s": 2, "r": 3}
 _NEWS_WORDS = wordlists.words("senses", "news_gloss_words")
@@ -21,22 +21,13 @@ _NEWS_CLASSES = wordlists.words("senses", "news_verb_classes")
 _UNLIKELY_CLASSES = wordlists.words("senses", "unlikely_verb_classes")
 
 
-class _EnglishWordNet(WordNetCorpusReader):
-    def map_wn(self, version: str = "wordnet") -> None:
-        """NLTK maps senses between WordNet versions, slowly, for the sake of other languages."""
-
-
 def build_tables(folder: Path) -> None:
-    with warnings.catch_warnings(action="ignore"):  # that no other language is loaded
-        wordnet = _EnglishWordNet(resources.nltk_corpus("wordnet"), None)
-    with wordnet.open("cntlist.rev") as lines:
-        counts = Counter({key: int(count) for key, _, count in map(str.split, lines)})
+    wordnet, counts = database.nltk_reader(), database.sense_counts()
     synsets = list(wordnet.all_synsets())
     tables = {
         "words": _words(wordnet, synsets, counts),
         "nouns": _nouns(wordnet, synsets, counts),
         "verbs": _verb_classes(wordnet, counts),
-        "relations": _verb_relations(wordnet),
         "instances": _instances(synsets),
     }
     folder.mkdir()
@@ -61,8 +52,7 @@ def _words(wordnet: Any, synsets: list[Any], counts: Counter[str]) -> dict[str, 
             if count:
                 table[word] = count
     for part in ("noun", "verb"):
-        with wordnet.open(f"{part}.exc") as lines:
-            tables[f"irregular {part}"] = {form: lemmas for form, *lemmas in map(str.split, lines)}
+        tables[f"irregular {part}"] = database.irregular_forms(part)
     tables["verb phrases"] = [_plain(name) for name in wordnet.all_lemma_names("v") if "_" in name]
     pairs = (name.split("_") for name in wordnet.all_lemma_names("n") if name.count("_") == 1)
     tables["compounds"] = [" ".join(pair) for pair in pairs if any(word in tables["verb"] for word in pair)]
@@ -84,12 +74,11 @@ def _nouns(wordnet: Any, synsets: list[Any], counts: Counter[str]) -> dict[str, 
     nouns = [synset for synset in synsets if synset.pos() == "n"]
     by_offset = {synset.offset(): synset for synset in nouns}
     senses = {}
-    with wordnet.open("index.noun") as lines:
-        for word, _, count, *rest in (line.split() for line in lines if not line.startswith(" ")):
-            ranked = [by_offset[int(offset)] for offset in rest[-int(count) :]]
-            fits = [_news_fit(synset, word, rank, counts) for rank, synset in enumerate(ranked)]
-            if "_" not in word and max(fits):
-                senses[word] = ranked[fits.index(max(fits))].name()
+    for word, offsets in database.noun_offsets().items():
+        ranked = [by_offset[offset] for offset in offsets]
+        fits = [_news_fit(synset, word, rank, counts) for rank, synset in enumerate(ranked)]
+        if "_" not in word and max(fits):
+            senses[word] = ranked[fits.index(max(fits))].name()
     senses |= {
         word: wordnet.synset(f"{word}.n.{number}").name()
         for word, number in wordlists.labels("senses", "nouns").items()
@@ -156,15 +145,3 @@ def _borrowed_class(senses: list[Any], by_sense: dict[str, str]) -> str | None:
                     return by_sense[lemma.key()]
         senses = [above for synset in senses for above in sorted(synset.hypernyms()) if above not in senses]
     return None
-
-
-def _verb_relations(wordnet: Any) -> dict[str, dict[str, list[str]]]:
-    synonyms, antonyms = {}, {}
-    for verb in wordnet.all_lemma_names("v"):
-        senses = [synset for synset in wordnet.synsets(verb, "v") if verb in synset.lemma_names()]
-        same = [name for synset in senses[:3] for name in synset.lemma_names() if name != verb]
-        lemmas = [lemma for synset in senses for lemma in synset.lemmas() if lemma.name() == verb]
-        opposite = [other.name() for lemma in lemmas for other in lemma.antonyms()]
-        synonyms[_plain(verb)] = [_plain(name) for name in dict.fromkeys(same)]
-        antonyms[_plain(verb)] = [_plain(name) for name in dict.fromkeys(opposite)]
-    return {"synonyms": synonyms, "antonyms": antonyms}

@@ -7,6 +7,13 @@ from functools import lru_cache
 from kgevent.text import lexicon
 from kgevent.text.lexicon import uses, wordlists
 
+# Levels of `Word.verb_odds`, as the rules ask for them.
+USUALLY_VERB, LIKELY_VERB, NEARLY_SURE_VERB, SURE_VERB = 1.5, 2.0, 2.5, 3.0
+# Odds for words that headlines.toml doesn't list, from WordNet's counts of their uses.
+_ONLY_A_VERB, _VERB_OR_NAME, _SELDOM_A_VERB, _HARDLY_A_VERB = 4.0, 1.0, -3.0, -4.0
+_LEAST_FOR_PAST, _INFLECTION = -1.0, -1.0  # the second is added to the listed odds of a verb's plain form
+_PRIOR_USES, _SLOPE, _HEADLINE_BIAS = 0.3, 1.2, -0.7
+
 _MARKS = wordlists.labels("grammar", "marks")
 _NUMBER_WORDS = wordlists.words("nouns", "number_words", "currencies")
 _PLURALS = wordlists.words("nouns", "unmarked_plurals")
@@ -48,7 +55,9 @@ def look_up(text: str) -> Word:
     common = lexicon.is_common_word(lower.rpartition("-")[2])
     verb = lexicon.verb_lemma(lower)
     if lower.replace("-", " ") in lexicon.verb_phrases() and lower.rpartition("-")[2] in lexicon.FUNCTION_WORDS:
-        return Word(lower, kind, True, plural, lower.partition("-")[0], "base", verb_odds=-3.0)  # "to buy-back"
+        return Word(
+            lower, kind, True, plural, lower.partition("-")[0], "base", verb_odds=_SELDOM_A_VERB
+        )  # "to buy-back"
     if not uses(verb, "verb") and (lexicon.is_common_word(lower) or not lexicon.verb_prefix(lower)):
         return Word(lower, kind, common, plural or (not common and text[-1] == "s" and not text.istitle()))
     form = "base" if verb == lower else "s" if lower[-1] == "s" else "ing" if lower.endswith("ing") else "ed"
@@ -74,13 +83,13 @@ def _verb_odds(lower: str, verb: str, form: str) -> float:
         return _VERB_ODDS[lower]
     if form in ("ed", "ing"):
         rivals = uses(lower, "noun") + uses(lower, "adjective") / 2
-        counted = math.log((uses(verb, "verb") + 0.3) / (3 * rivals + 0.3))
-        listed = _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, -3.0)) - 1
-        return min(1.5, max(-3.0 if form == "ing" else -1.0, counted, listed))
+        counted = math.log((uses(verb, "verb") + _PRIOR_USES) / (3 * rivals + _PRIOR_USES))
+        listed = _VERB_ODDS.get(f"{verb}s", _VERB_ODDS.get(verb, _SELDOM_A_VERB)) + _INFLECTION
+        return min(USUALLY_VERB, max(_SELDOM_A_VERB if form == "ing" else _LEAST_FOR_PAST, counted, listed))
     if verb in _VERB_ODDS:
         return _VERB_ODDS[verb]
     rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
     if not rivals:
-        return 4.0 if uses(verb, "verb") and not uses(lower, "name") else 1.0
-    counted = 1.2 * math.log((uses(verb, "verb") + 0.3) / (rivals + 0.3)) - 0.7
-    return min(2.0, max(-3.0 if form == "s" else -4.0, counted))
+        return _ONLY_A_VERB if uses(verb, "verb") and not uses(lower, "name") else _VERB_OR_NAME
+    counted = _SLOPE * math.log((uses(verb, "verb") + _PRIOR_USES) / (rivals + _PRIOR_USES)) + _HEADLINE_BIAS
+    return min(LIKELY_VERB, max(_SELDOM_A_VERB if form == "s" else _HARDLY_A_VERB, counted))

@@ -1,6 +1,7 @@
 """Give each sentence a tree: prose goes to the statistical parser, headlines to the headline grammar."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from kgevent.text.parsers.headline.parser import parse_headline
@@ -17,6 +18,17 @@ class _Stretch(NamedTuple):
     tokens: list[Token]
     is_prose: bool
     name_penalty: float
+
+
+@cache
+def statistical_parser(name: str) -> Parser:
+    if name == "stanza":
+        from kgevent.text.parsers.stanza_parser import StanzaParser
+
+        return StanzaParser()
+    from kgevent.text.parsers.spacy_parser import SpacyParser
+
+    return SpacyParser()
 
 
 def parse(sentences: list[Sentence], parser: Callable[[], Parser]) -> None:

@@ -11,6 +11,7 @@ from kgevent.text.tokens.tree import Sentence, Token
 _PREDICATES = ("ROOT", "", "conj", "ccomp", "xcomp", "advcl", "relcl", "acl", "parataxis", "pcomp", "csubj", "dep")
 # How far to trust a clause, by how it hangs on the sentence.
 _TRUST = {"ROOT": 1.0, "": 1.0, "conj": 0.9, "ccomp": 0.9, "relcl": 0.85, "advcl": 0.85, "parataxis": 0.85, "acl": 0.6}
+_OTHER_TRUST, _BARE_VERB_TRUST = 0.6, 0.5
 _LONG_SENTENCE = 14
 
 
@@ -62,7 +63,7 @@ def _fact(verb: Token, sentence: Sentence) -> Proposition | None:
         passive=passive,
         negated=negated,
         modality="possible" if is_doubted(chain.top, sentence) else modality,
-        confidence=verb.sureness * _TRUST.get(chain.top.dep, 0.6),
+        confidence=verb.confidence * _TRUST.get(chain.top.dep, _OTHER_TRUST),
         is_subordinate=chain.top.dep == "advcl",
     )
     subjects, _ = noun_phrases(subject, sentence, keep_phrases=True) if subject else ([], [])
@@ -70,7 +71,9 @@ def _fact(verb: Token, sentence: Sentence) -> Proposition | None:
     fact.actors, fact.objects = (complements, subjects) if passive else (subjects, complements)
     fact.modifiers = modifiers_of(chain, (complement, preposition), cut, sentence)
     if not (fact.modifiers or (subjects and complements)) and len(sentence) > _LONG_SENTENCE:
-        fact.confidence *= 0.5  # in a long sentence, a bare verb has usually lost its phrases to a wrong parse
+        fact.confidence *= (
+            _BARE_VERB_TRUST  # in a long sentence, a bare verb has usually lost its phrases to a wrong parse
+        )
     if speaker := speaker_of(chain.top):
         fact.source = noun_phrases(speaker, sentence, keep_phrases=False)[0][0]
     return fact

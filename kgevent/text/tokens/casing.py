@@ -1,7 +1,7 @@
 """Case repair: which words are names, and how prose would write a sentence set in Title Case or capitals."""
 
 from kgevent.text.lexicon import noun_lemma, uses, wordlists
-from kgevent.text.lexicon.words import Word
+from kgevent.text.lexicon.words import LIKELY_VERB, USUALLY_VERB, Word
 from kgevent.text.tokens.tree import Sentence, Token
 
 LEGAL_FORMS = frozenset(form + stop for form in wordlists.words("nouns", "legal_forms") for stop in ("", "."))
@@ -9,6 +9,7 @@ _NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
 _COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
 _UNITS = wordlists.words("nouns", "units", "scales")
 _OPEN_CLASSES = ("content", "adjective", "adverb")
+_IN_SENTENCE_CASE, _IN_MIXED_CASE = 6.0, 3.0  # the log-odds by which a capital marks a name
 _COUNTRY = Word("u.s.", "content", common=False)
 
 
@@ -43,13 +44,15 @@ def repair_case(sentence: Sentence) -> float:
                 token.repaired = token.repaired.capitalize()
         elif word.lower != "i":
             token.repaired = token.repaired.lower()
-    return 0.0 if not informative else 6.0 if 2 * small > large else 3.0
+    if not informative:
+        return 0.0
+    return _IN_SENTENCE_CASE if 2 * small > large else _IN_MIXED_CASE
 
 
 def _follows_name(word: Word) -> bool:
     """Whether no article can stand before this word."""
     return word.kind in ("comma", "to", "preposition", "auxiliary", "modal") or (
-        word.form == "s" and word.verb_odds > 2
+        word.form == "s" and word.verb_odds > LIKELY_VERB
     )
 
 
@@ -69,7 +72,7 @@ def _opens_as_name(token: Token, sentence: Sentence) -> bool:
         return False
     following = sentence[1].word
     stands_alone = following.kind in ("comma", "possessive") or (following.form == "s" and following.verb_odds > 0)
-    return stands_alone and word.kind == "content" and word.verb_odds < 1.5 and token.repaired[0].isupper()
+    return stands_alone and word.kind == "content" and word.verb_odds < USUALLY_VERB and token.repaired[0].isupper()
 
 
 def _is_name(token: Token, following: Token | None) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from kgevent.text.lexicon import wordlists
-from kgevent.text.lexicon.words import Word
+from kgevent.text.lexicon.words import LIKELY_VERB, Word
 from kgevent.text.tokens import wire
 from kgevent.text.tokens.cleaning import CleanText
 from kgevent.text.tokens.tree import Sentence, Token
@@ -89,4 +89,4 @@ def _is_possessive(sentence: Sentence) -> bool:
 
 def _wraps(last: Word, following: str) -> bool:
     """Whether a line break falls inside a sentence, as in hard-wrapped text."""
-    return following.islower() or last.kind in _UNFINISHED or last.verb_odds > 2
+    return following.islower() or last.kind in _UNFINISHED or last.verb_odds > LIKELY_VERB

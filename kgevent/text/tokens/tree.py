@@ -9,7 +9,7 @@ from kgevent.text.lexicon.words import Word, look_up
 class Token:
     """A word at [start, end) of the original text. `repaired` is the word as prose would write it."""
 
-    __slots__ = ("children", "dep", "end", "head", "index", "is_name", "repaired", "start", "sureness", "tag", "word")
+    __slots__ = ("children", "dep", "end", "head", "index", "is_name", "repaired", "start", "confidence", "tag", "word")
 
     def __init__(self, text: str, start: int, end: int) -> None:
         self.repaired = text
@@ -22,7 +22,7 @@ class Token:
         self.dep = ""
         self.head: Token | None = None
         self.children: list[Token] = []
-        self.sureness = 1.0  # of a verb: how sure the parser is that it is one
+        self.confidence = 1.0  # of a verb: how sure the parser is that it is one
 
     def attach(self, head: "Token", dep: str) -> None:
         self.head, self.dep = head, dep

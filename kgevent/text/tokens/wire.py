@@ -3,6 +3,7 @@
 import re
 
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon.words import NEARLY_SURE_VERB
 from kgevent.text.tokens.tree import Sentence, Token
 
 
@@ -71,7 +72,7 @@ def _takes_object(token: Token) -> bool:
     word = token.word
     if word.kind in ("preposition", "to", "conjunction", "determiner"):
         return True
-    return word.form in ("s", "ed", "base") and word.verb_odds >= 2.5
+    return word.form in ("s", "ed", "base") and word.verb_odds >= NEARLY_SURE_VERB
 
 
 def _makes_subject(following: Token) -> bool:

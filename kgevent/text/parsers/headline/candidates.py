@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import Word
+from kgevent.text.parsers.headline import weights
 from kgevent.text.parsers.headline.evidence import OPENS_OBJECT, Evidence
 from kgevent.text.rules.actions import CONTROL, INTRANSITIVE, SAYING, SELECTING
 
@@ -12,7 +13,8 @@ OBJECTLESS = wordlists.words("verbs", "objectless")
 PAYING = wordlists.words("verbs", "paying")
 OBJECT_THEN_OF = wordlists.words("verbs", "object_then_of")
 
-_LEAST_SCORE = -3.5
+_LEAST_SCORE = -3.5  # of a reading that is worth searching
+_LEAST_AFTER_MAY = -1  # below it, the word after "may" is no verb, so "May" is the month
 _LEAD_INS = wordlists.words("headlines", "lead_ins")
 _ING_ADJECTIVES = wordlists.words("headlines", "ing_adjectives")
 _TWO_OBJECTS = wordlists.words("verbs", "two_objects")
@@ -55,14 +57,16 @@ def _bare_readings(evidence: Evidence, at: int) -> list[VerbGroup]:
     """A verb with no auxiliary may be finite, or a participle whose "is" the headline dropped."""
     word, following, third = evidence.words[at : at + 3]
     start = _adverbs_before(evidence.words, at)
-    score = word.verb_odds + evidence.of_capital(at) + evidence.of_word_before(start) + 0.7 * (start < at)
-    describes = word.lower in ATTRIBUTIVE or (word.form == "ing" and word.verb in OBJECTLESS)  # "rising prices"
+    score = weights.OWN_ODDS * word.verb_odds + evidence.of_capital(at) + evidence.of_word_before(start)
+    score += weights.AFTER_ADVERB * (start < at)
+    describes = word.lower in ATTRIBUTIVE or (word.form == "ing" and word.verb in OBJECTLESS)
     if describes and following.kind in ("content", "adjective"):
-        score -= 5.0
+        score += weights.ATTRIBUTIVE
     if score < 2 * _LEAST_SCORE:
         return []
     active_score = score + evidence.of_words_after(at)
-    readings = [] if word.form == "ed" else [VerbGroup(start, at, word.form, active_score - 2.0 * (word.form == "ing"))]
+    present_score = active_score + weights.BARE_GERUND * (word.form == "ing")
+    readings = [] if word.form == "ed" else [VerbGroup(start, at, word.form, present_score)]
     is_active = (
         word.verb in _NEVER_PASSIVE
         or (following.kind == "particle" and third.kind in OPENS_OBJECT)
@@ -70,9 +74,10 @@ def _bare_readings(evidence: Evidence, at: int) -> list[VerbGroup]:
     )
     if word.participle and not is_active and (fit := _passive_fit(word, following)) is not None:
         readings.append(VerbGroup(start, at, "participle", score + fit, passive=True))
-    if word.past or (word.participle and is_active):  # headlines seldom use the past tense
-        cost = 1.2 if is_active or following.kind in OPENS_OBJECT or word.verb in SAYING else 3.0
-        readings.append(VerbGroup(start, at, "past", active_score - cost))
+    if word.past or (word.participle and is_active):
+        is_clear = is_active or following.kind in OPENS_OBJECT or word.verb in SAYING
+        tense = weights.PAST_TENSE_CLEARLY_ACTIVE if is_clear else weights.PAST_TENSE
+        readings.append(VerbGroup(start, at, "past", active_score + tense))
     return readings
 
 
@@ -81,12 +86,12 @@ def _passive_fit(word: Word, following: Word) -> float | None:
         keeps_object = word.verb in _TWO_OBJECTS or word.lower in ("found", "caught")
         if not keeps_object and word.past:
             return None
-        return 1.5 if following.kind == "number" and word.verb in PAYING else 0.0  # "fined $2 bln"
+        return weights.PASSIVE_WITH_SUM * (following.kind == "number" and word.verb in PAYING)
     if following.lower == "by":
-        return 2.0
+        return weights.PASSIVE_WITH_AGENT
     if following.lower == "of":
-        return 0.0 if word.verb in OBJECT_THEN_OF else -3.0
-    return -1.5 if word.form == "base" else 0.0
+        return weights.PASSIVE_BEFORE_OF * (word.verb not in OBJECT_THEN_OF)
+    return weights.PASSIVE_LIKE_BASE_FORM * (word.form == "base")
 
 
 def _adverbs_before(words: list[Word], at: int) -> int:
@@ -120,8 +125,9 @@ def _verb_group(evidence: Evidence, start: int) -> VerbGroup | None:
         return None
     if first.form == "ing" or before.kind == "preposition":
         return VerbGroup(start, at, "ing", 0.0, passive) if before.kind == "content" else None
-    asks = at == start and before.kind in ("edge", "question", "subordinator")  # its verb may follow the subject
-    return VerbGroup(_adverbs_before(words, start), at, "auxiliary", 0.5 if asks else 6.0, passive)
+    asks = at == start and before.kind in ("edge", "question", "subordinator")
+    score = weights.AUXILIARY_OF_QUESTION if asks else weights.AUXILIARY
+    return VerbGroup(_adverbs_before(words, start), at, "auxiliary", score, passive)
 
 
 def _continues(auxiliary: Word, following: Word, before: Word) -> bool:
@@ -141,7 +147,7 @@ def _is_noun(evidence: Evidence, modal: int, verb: int) -> bool:
         return True
     is_capitalised = modal > 0 and evidence.tokens[modal].repaired == "May"
     return words[modal].lower == "may" and (
-        is_capitalised or words[verb].verb_odds + evidence.of_words_after(verb) < -1
+        is_capitalised or words[verb].verb_odds + evidence.of_words_after(verb) < _LEAST_AFTER_MAY
     )
 
 
@@ -149,13 +155,14 @@ def _infinitive_score(evidence: Evidence, to: int, at: int) -> float:
     """After "to" a word is a verb far more often than elsewhere, but not in "rises to record"."""
     before, word = evidence.words[to - 1], evidence.words[at]
     if evidence.words[to + 1].kind == "auxiliary":
-        return 4.0
-    score = 2.0 + 0.6 * word.verb_odds + evidence.of_words_after(at) + evidence.of_capital(at)
+        return weights.INFINITIVE_WITH_AUXILIARY
+    score = weights.INFINITIVE + weights.INFINITIVE_OWN_ODDS * word.verb_odds
+    score = score + evidence.of_words_after(at) + evidence.of_capital(at)
     if before.verb in CONTROL or before.lower in _LEAD_INS or before.kind == "negation":
-        return score + 2.5
+        return score + weights.INFINITIVE_AFTER_CONTROL
     if before.verb_odds > 0 and (before.verb in INTRANSITIVE or f"{before.verb} to" in SELECTING):
-        return score - 2.0
-    return score + (to > 0 and evidence.tokens[to - 1].is_name)
+        return score + weights.INFINITIVE_MAY_BE_GOAL
+    return score + weights.INFINITIVE_AFTER_NAME * (to > 0 and evidence.tokens[to - 1].is_name)
 
 
 def _lead_in(words: list[Word], to: int) -> int:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon.words import LIKELY_VERB, USUALLY_VERB
+from kgevent.text.parsers.headline import weights
 from kgevent.text.parsers.headline.candidates import VerbGroup
 from kgevent.text.parsers.headline.evidence import OPENS_OBJECT
 from kgevent.text.rules.actions import CONTROL, PURPOSES
@@ -30,19 +32,25 @@ def first_clause(tokens: list[Token], verb: VerbGroup, has_topic: bool) -> Claus
     """`has_topic`: an earlier part of the headline can lend its subject."""
     subject = _first_subject(tokens, verb)
     if subject == verb.start:
-        cost = _cost_of_no_subject(tokens[verb.at], verb.form, has_topic and not subject)
-        return Clause(verb, "ROOT", 0, subject, verb.score - cost)
+        weight = _without_subject(tokens[verb.at], verb.form, has_topic and not subject)
+        return Clause(verb, "ROOT", 0, subject, verb.score + weight)
+    return with_subject(tokens, verb, "ROOT", 0, subject, _end_of_subject(tokens, verb))
+
+
+def _end_of_subject(tokens: list[Token], verb: VerbGroup) -> float:
     last = tokens[verb.start - 1].word
-    cost = 0.0
     if last.kind in ("conjunction", "relative"):
-        cost = 2.5
-    elif last.kind == "comma":  # unless it closes an aside
-        cost = 0.0 if any(token.word.kind == "comma" for token in tokens[: verb.start - 1]) else 2.0
-    elif verb.form == "to" and _is_tip_sheet(tokens, verb):
-        cost = 9.0
-    elif verb.form == "to":  # it may belong to the word before: "bid to buy", "trying to buy"
-        cost = 1.5 if last.lower in PURPOSES else 4.0 if last.form == "ing" and last.verb in CONTROL else 0.0
-    return with_subject(tokens, verb, "ROOT", 0, subject, cost)
+        return weights.SUBJECT_ENDS_IN_CONJUNCTION
+    if last.kind == "comma":
+        closes_aside = any(token.word.kind == "comma" for token in tokens[: verb.start - 1])
+        return 0.0 if closes_aside else weights.SUBJECT_ENDS_IN_COMMA
+    if verb.form != "to":
+        return 0.0
+    if _is_tip_sheet(tokens, verb):
+        return weights.TIP_SHEET
+    if last.lower in PURPOSES:
+        return weights.SUBJECT_OWNS_INFINITIVE
+    return weights.GERUND_OWNS_INFINITIVE * (last.form == "ing" and last.verb in CONTROL)
 
 
 def _is_tip_sheet(tokens: list[Token], verb: VerbGroup) -> bool:
@@ -62,23 +70,23 @@ def _first_subject(tokens: list[Token], verb: VerbGroup) -> int:
     return subject
 
 
-def _cost_of_no_subject(verb: Token, form: str, has_topic: bool) -> float:
+def _without_subject(verb: Token, form: str, has_topic: bool) -> float:
     if form == "base":  # an order, or a stock tip
-        return 2.5 if verb.word.verb_odds > 0 else 4.5
-    if form == "ing":
-        return 2.0
-    return 1.0 if has_topic else 2.0 if form in ("auxiliary", "to") else 4.5
+        return weights.IMPERATIVE if verb.word.verb_odds > 0 else weights.IMPERATIVE_OF_RARE_VERB
+    if has_topic and form != "ing":
+        return weights.NO_SUBJECT_BUT_TOPIC
+    return weights.NO_SUBJECT_NOT_FINITE if form in ("ing", "auxiliary", "to") else weights.NO_SUBJECT
 
 
-def with_subject(tokens: list[Token], verb: VerbGroup, dep: str, start: int, subject: int, cost: float) -> Clause:
+def with_subject(tokens: list[Token], verb: VerbGroup, dep: str, start: int, subject: int, weight: float) -> Clause:
     """In a question the auxiliary stands before the subject: "Will Norvale buy", "Is Norvale buying"."""
     first = tokens[subject].word
     is_inverted = first.kind in ("modal", "auxiliary") and first.lower != "may" and subject + 1 < verb.start
     is_inverted = is_inverted and tokens[subject + 1].word.kind != "negation"
     if is_inverted and verb.form in (("ing", "participle") if first.verb in ("be", "have") else ("base",)):
-        return Clause(verb, dep, start, subject + 1, verb.score - cost + 2.0)
-    cost += 5.0 * (first.kind == "negation" or first.verb == "do")
-    return Clause(verb, dep, start, subject, verb.score - cost + _agreement(tokens, subject, verb))
+        return Clause(verb, dep, start, subject + 1, verb.score + weight + weights.QUESTION_ORDER)
+    weight += weights.SUBJECT_STARTS_WITH_AUXILIARY * (first.kind == "negation" or first.verb == "do")
+    return Clause(verb, dep, start, subject, verb.score + weight + _agreement(tokens, subject, verb))
 
 
 def _agreement(tokens: list[Token], start: int, verb: VerbGroup) -> float:
@@ -92,24 +100,26 @@ def _agreement(tokens: list[Token], start: int, verb: VerbGroup) -> float:
             break
         joined |= kind == "conjunction" or (kind == "comma" and at < end - 1)
         names += tokens[at].is_name
-    score = -0.15 * max(0, end - start - 4) - 0.8 * (head < end)
+    score = weights.SUBJECT_EXTRA_WORD * max(0, end - start - 4) + weights.SUBJECT_WITH_PHRASE * (head < end)
     noun = tokens[head - 1]
     if end == 1 and verb.form == "ing" and noun.word.verb in ("start", "keep", "stop", "avoid", "consider"):
-        return -3.0  # an order: "Stop buying"
-    is_rival = head > start + 1 and noun.word.form == "s" and noun.word.verb_odds > 2 and verb.form != "to"
-    if is_rival and not lexicon.is_compound(tokens[head - 2].word.lower, noun.word.verb):
-        return score - (noun.word.verb_odds - 1.5)  # "Norvale rejects offer", but not "rate cuts hurt"
+        return weights.SUBJECT_IS_ORDER
+    is_rival = head > start + 1 and noun.word.form == "s" and noun.word.verb_odds > LIKELY_VERB and verb.form != "to"
+    if is_rival and not lexicon.is_compound(tokens[head - 2].word.lower, noun.word.verb):  # as "rate cuts" is
+        return score + weights.SUBJECT_ENDS_IN_VERB * (noun.word.verb_odds - USUALLY_VERB)
     if verb.form == "s" and noun.word.plural and not noun.is_name:
-        return score - (0.7 if head - start > 1 else 1.5)  # "Norvale Systems" is singular
+        return score + (
+            weights.PLURAL_NAME_WITH_SINGULAR_VERB if head - start > 1 else weights.PLURAL_WITH_SINGULAR_VERB
+        )
     if verb.form != "base":
         return score
     if noun.word.plural or noun.word.kind == "number":
-        return score + 1.5 * (noun.word.plural and head == end and not noun.is_name)
+        return score + weights.PLURAL_AGREES * (noun.word.plural and head == end and not noun.is_name)
     if joined:
-        return score + 0.3
-    if tokens[end - 1].word.plural:  # "jump in prices hit"
-        return score - 1.0
-    return score - (1.5 if names > 1 and noun.is_name else 3.5)  # names whose comma a feed dropped
+        return score + weights.LIST_AGREES
+    if tokens[end - 1].word.plural:
+        return score + weights.NEAREST_NOUN_AGREES
+    return score + (weights.NAMES_WITHOUT_COMMA if names > 1 and noun.is_name else weights.SINGULAR_WITH_PLURAL_VERB)
 
 
 def _after_fronted_phrase(tokens: list[Token], start: int, end: int) -> int:

@@ -1,5 +1,6 @@
 """Build a headline's dependency tree, in the labels that the statistical parsers use."""
 
+from kgevent.text.lexicon.words import LIKELY_VERB
 from kgevent.text.parsers.headline.candidates import VerbGroup, find_candidates
 from kgevent.text.parsers.headline.clauses import Clause
 from kgevent.text.parsers.headline.evidence import Evidence
@@ -71,7 +72,9 @@ def _names_source(tokens: list[Token]) -> bool:
     """A short run of names, or a word such as "sources", with no likely verb in it."""
     if any(token.word.lower == "citing" for token in tokens[:4]):
         return True
-    if len(tokens) > _LONGEST_SOURCE or any(token.word.verb_odds > 2 and not token.is_name for token in tokens[:-1]):
+    if len(tokens) > _LONGEST_SOURCE or any(
+        token.word.verb_odds > LIKELY_VERB and not token.is_name for token in tokens[:-1]
+    ):
         return False
     ends_name = next((at for at, token in enumerate(tokens) if token.word.kind == "comma"), len(tokens))
     return tokens[-1].word.lower in SOURCES or all(token.is_name for token in tokens[:ends_name])

@@ -6,11 +6,22 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from kgevent.readers.formats.base import NewsFile, NewsFormat, Row
 from kgevent.readers.sources import line_fault, read_lines
 from kgevent.readers.tables import BadRow
 
 
-def read_conllu(path: Path) -> Iterator[tuple[int, dict[str, Any]] | BadRow]:
+class Conllu(NewsFormat):
+    SUFFIXES = (".conllu",)
+
+    def recognises(self, file: NewsFile) -> bool:
+        return super().recognises(file) or any(line[:2] == "1\t" and line.count("\t") == 9 for line in file.head[:1])
+
+    def records(self, file: NewsFile) -> Iterator[Row]:
+        return _documents(file.path)
+
+
+def _documents(path: Path) -> Iterator[Row]:
     start, in_document = 0, False
     sentences: list[list[str]] = []
     for blank, group in groupby(read_lines(path), key=lambda numbered: not numbered[1].strip()):

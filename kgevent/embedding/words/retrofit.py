@@ -1,43 +1,38 @@
 """Pull word vectors towards their WordNet senses, and away from those senses' antonyms.
 
 Pretrained vectors say what is related: "buy" lies beside "sell". Events need what is the same.
-The database files are read directly, which is much quicker than having NLTK build every synset.
 """
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgevent import resources
 from kgevent.embedding.words.table import unit_rows
 from kgevent.embedding.words.vocabulary import VERB
+from kgevent.text.lexicon import wordnet
 
 SENSE_WEIGHT = 2.0  # against 1 for the word's own vector
 KIN_WEIGHT = 0.7
 ANTONYM_WEIGHT = 0.7
-_FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj"}
-_PARTS = {"1": "n", "2": "v", "3": "a", "5": "a"}  # by the digit after % in a sense key
 _KIN = ("@", "&", "$")  # hypernym, similar adjective, verb group
 _PLURALS = (("s", ""), ("es", ""), ("ies", "y"), ("men", "man"))
 
 
-class WordNet:
+class Retrofit:
     """`senses` maps a table key ("bank", "to bank") to the weight of each of its synsets."""
 
     def __init__(self) -> None:
-        self.synsets = {part + line[:8]: line for part, name in _FILES.items() for line in _lines(name)}
+        self.synsets = {part + line.offset: line for part in wordnet.FILES for line in wordnet.synset_lines(part)}
         self.senses: dict[str, dict[str, float]] = defaultdict(dict)
         self._tagged: set[str] = set()
-        for sense_key, offset, rank, count in map(str.split, _lines("index.sense")):
-            lemma, _, kind = sense_key.partition("%")
-            part = _PARTS.get(kind[0])
-            if part == "v" or (part and lemma.isalpha()):
+        for _, lemma, part, offset, rank, count in wordnet.senses():
+            if part == "v" or (part in wordnet.FILES and lemma.isalpha()):
                 key = VERB + lemma.replace("_", " ").replace("-", " ") if part == "v" else lemma
-                self.senses[key][part + offset] = (int(count) + 1 / int(rank)) ** 0.7
-                if int(count):
+                self.senses[key][part + offset] = (count + 1 / rank) ** 0.7
+                if count:
                     self._tagged.add(key)
 
     def useful_keys(self) -> list[str]:
@@ -50,8 +45,8 @@ class WordNet:
         """A synset's vector joins its members', its definition's words' (of those in `gloss_rows`) and its kin's."""
         senses = [self._senses_of(key) for key in keys]
         used = list(dict.fromkeys(synset for weights in senses for synset in weights))
-        kin = [list(self._pointers(synset, _KIN)) for synset in used]
-        antonyms = [list(self._pointers(synset, ("!",))) for synset in used]
+        kin = [list(self.synsets[synset].pointers(_KIN)) for synset in used]
+        antonyms = [list(self.synsets[synset].pointers(("!",))) for synset in used]
         reached = dict.fromkeys([*used, *(synset for group in (*kin, *antonyms) for synset in group)])
         column = {synset: number for number, synset in enumerate(reached)}
 
@@ -77,17 +72,5 @@ class WordNet:
                 senses |= {synset: weight for synset, weight in stem_senses.items() if synset[0] == "n"}
         return senses
 
-    def _pointers(self, synset: str, symbols: Sequence[str]) -> Iterator[str]:
-        fields = self.synsets[synset].partition("|")[0].split()
-        first = 5 + 2 * int(fields[3], 16)
-        for at in range(first, first + 4 * int(fields[first - 1]), 4):
-            if fields[at] in symbols:
-                yield fields[at + 2] + fields[at + 1]
-
     def _definition(self, synset: str) -> list[str]:
-        return re.findall("[a-z]+", self.synsets[synset].partition("|")[2].partition('"')[0])
-
-
-def _lines(name: str) -> list[str]:
-    with resources.nltk_corpus("wordnet").join(name).open() as stream:
-        return [line for line in stream.read().decode().splitlines() if not line.startswith(" ")]  # less the licence
+        return re.findall("[a-z]+", self.synsets[synset].definition)

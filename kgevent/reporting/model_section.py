@@ -14,7 +14,7 @@ from kgevent.predictors.backtest.strategies import BacktestSettings
 from kgevent.predictors.evaluation.summary import BASELINE_LABELS
 from kgevent.predictors.explain.explanation import EventPart, Explanation
 from kgevent.predictors.predictor import Predictor
-from kgevent.report.coverage import pieces
+from kgevent.reporting.coverage import pieces
 from kgevent.tickers import spellings_by_key
 
 SHOWN_EVENTS = 8

@@ -1,0 +1,31 @@
+"""Add a predictor, a vector method or a news format of your own."""
+
+from typing import TypeVar
+
+from kgevent.embedding.settings import METHODS
+from kgevent.errors import KgeventError
+from kgevent.predictors.models import MODELS
+from kgevent.readers.formats import FORMATS
+
+Part = TypeVar("Part", bound=type)
+
+
+def register(part: Part) -> Part:
+    """Make a class of your own known by name in this process. docs/extending.md shows each kind.
+
+    Args:
+        part: A subclass of `kgevent.Network`, `kgevent.VectorMethod` or `kgevent.NewsFormat`. Its name is its `NAME`,
+            or else its own name in lower case.
+
+    Returns:
+        The class, so this also serves as a decorator.
+
+    >>> @kgevent.register
+    ... class Wire(kgevent.NewsFormat):
+    ...     SUFFIXES = (".wire",)
+    """
+    for registry in (FORMATS, METHODS, MODELS):
+        if registry.accepts(part):
+            registry.name_of(part)
+            return part
+    raise KgeventError(f"{part!r:.80} is no subclass of kgevent.Network, kgevent.VectorMethod or kgevent.NewsFormat.")
