@@ -8,8 +8,10 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from kgevent.text import lexicon
+from kgevent.text.lexicon import wordlists
 from kgevent.tickers import ticker_key
 
+LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
 UNCOMMON, RARE, FREQUENT = range(3)
 FREQUENT_USES = 10  # "gap" and "target" are above it; "apple" and "oracle" are below
 TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b)|(?<=\bA)/(?=S\b))[^\W_]+)*|[&+]")
@@ -36,6 +38,12 @@ def word_list(name: str) -> frozenset[str]:
 
 
 @cache
+def legal_words() -> frozenset[str]:
+    """The keys of the words that may end a company's legal name."""
+    return word_list("beside_legal") | {token_key(form) for form in LEGAL_FORMS}
+
+
+@cache
 def _spellings() -> dict[str, str]:
     return dict(pair.split("=") for pair in word_list("spelling"))
 
@@ -54,7 +62,7 @@ def words_of(name: str) -> list[str]:
 
 @cache
 def _everyday() -> frozenset[str]:
-    return word_list("function") | word_list("legal") | word_list("vague") | word_list("trade")
+    return word_list("function") | legal_words() | word_list("vague") | word_list("trade")
 
 
 @lru_cache(maxsize=200_000)
@@ -82,14 +90,14 @@ def plain_words(name: str) -> list[str]:
     words = words_of(_ASIDE.sub("", name) if "(" in name else name)
     if not _SHARE_WORDS.isdisjoint(words):
         words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
-    if len(words) > 2 and words[-1] in ("a", "b", "c") and words[-2] in word_list("legal") - {"and"}:  # "Inc A"
+    if len(words) > 2 and words[-1] in ("a", "b", "c") and words[-2] in legal_words() - {"and"}:  # "Inc A"
         words.pop()
     return words[1:] if len(words) > 1 and words[0] == "the" else words
 
 
 def core_key(name: str) -> str:
     """Equal for "Norvale", "NORVALE's" and "The Norvale Corp."."""
-    return "".join(without_endings(plain_words(re.sub(r"['’][sS]$", "", name)), word_list("legal")))
+    return "".join(without_endings(plain_words(re.sub(r"['’][sS]$", "", name)), legal_words()))
 
 
 def everyday_names(ticker: str, name: str) -> list[str]:

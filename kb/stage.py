@@ -13,6 +13,7 @@ from kgevent.errors import KgeventError
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
 from kgevent.kb.linker import Linker
 from kgevent.kb.linker.claims import Claim
+from kgevent.kb.names import LEGAL_FORMS
 from kgevent.kb.vocabulary import relation_labels
 from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_events, to_table
 from kgevent.stamps import stamp
@@ -23,7 +24,7 @@ from kgevent.store.workers import Workers
 from kgevent.text import lexicon
 from kgevent.times import published_by
 
-LINKER = stamp(Path(__file__).parent, lexicon.STAMP)
+LINKER = stamp(Path(__file__).parent, lexicon.STAMP, LEGAL_FORMS)
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
          "actor_class", "object_class")  # fmt: skip

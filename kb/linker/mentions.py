@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kgevent.kb.linker import weights
 from kgevent.kb.linker.name_index import Candidate, NameIndex
-from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, token_key, word_list
+from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, legal_words, token_key, word_list
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
 
@@ -71,7 +71,7 @@ class Scanner:
         self._index, self._all_lower = index, all_lower
         self._starts_a_name = lru_cache(200_000)(index.starts_a_name)
         self._opens = lru_cache(200_000)(self._may_open)
-        self._legal, self._function, self._business = word_list("legal"), word_list("function"), word_list("business")
+        self._legal, self._function, self._business = legal_words(), word_list("function"), word_list("business")
         self._legal_endings = self._legal - {"the", "and", "as"}
         self._endings = self._legal_endings | word_list("vague")
         self._company_words = self._endings | word_list("trade") - {"s"}

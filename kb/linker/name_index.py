@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
 from kgevent.kb.linker import weights
 from kgevent.kb.linker.timeline import Timeline
-from kgevent.kb.names import commonness, core_key, plain_words, without_endings, word_list, words_of
+from kgevent.kb.names import commonness, core_key, legal_words, plain_words, without_endings, word_list, words_of
 from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
@@ -43,7 +43,7 @@ class NameIndex:
 
     def __init__(self, graph: Graph) -> None:
         self.entities, self.timeline = graph.entities, Timeline(graph)
-        self._legal, self._function = word_list("legal"), word_list("function")
+        self._legal, self._function = legal_words(), word_list("function")
         self._vague = self._legal | word_list("vague")
         self._trade = self._vague | word_list("trade")
         self._tickers: dict[str, list[int]] = defaultdict(list)

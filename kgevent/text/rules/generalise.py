@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import FUNCTION_WORDS, wordlists
+from kgevent.text.tokens.casing import LEGAL_FORMS
 
 _CHOSEN_CLASSES = wordlists.labels("senses", "verbs")
-_LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
 _COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
 _SCALES = wordlists.words("nouns", "scales")
 _MEASURES = wordlists.words("nouns", "units") | {"amount"}
@@ -70,7 +70,7 @@ def _words_to_head(phrase: str) -> list[str]:
             words = words if at == len(tokens) - 1 else []
         else:
             words.append(word)
-    while len(words) > 1 and (words[-1][0].isdigit() or (words[-1].lower() in _LEGAL_FORMS and words[-1][0].isupper())):
+    while len(words) > 1 and (words[-1][0].isdigit() or (words[-1].lower() in LEGAL_FORMS and words[-1][0].isupper())):
         words.pop()
     return words
 
