@@ -7,11 +7,12 @@ from kgevent.cli.options import DEFAULT_RUN, Cluster, Jsonl, RunFolder, WorkerCo
 
 
 def command(
-    news: Annotated[list[Path] | None, Argument(help="News files or folders; - is stdin.")] = None,
+    news: Annotated[list[Path] | None, Argument(help="News files or folders; - is stdin. None: renew the run.")] = None,
     run: RunFolder = DEFAULT_RUN,
     fields: Annotated[str | None, Option(help="Any of title,abstract,body. Default: the title, else the text.")] = None,
     parser: Annotated[str | None, Option(help="spacy (the default) or stanza.")] = None,
     hypernym_depth: Annotated[int | None, Option(help="WordNet steps by which to generalise nouns.")] = None,
+    types: Annotated[Path | None, Option(help="Event types of your own, in TOML.", metavar="FILE")] = None,
     timezone: Annotated[str | None, Option(help="Of times that state none.", metavar="ZONE")] = None,
     date_order: Annotated[str | None, Option(help="dmy, mdy or ymd, where the file doesn't show it.")] = None,
     column: Annotated[list[str] | None, Option(help="Name a column, as in title=Teaser.", metavar="ROLE=NAME")] = None,
@@ -23,23 +24,24 @@ def command(
     jsonl: Jsonl = None,
 ) -> None:
     """Add news to a run and extract its events."""
-    if bool(news) == (trace is not None):
+    if news and trace is not None:
         raise BadParameter("give either NEWS or --trace.")
-    if not news:
+    if trace is not None:
         from kgevent.pipeline.trace import trace as explain_reading
 
-        print(explain_reading(str(trace), run, ticker=ticker))
+        print(explain_reading(trace, run, ticker=ticker, types=types))
         return
     from kgevent.pipeline.extract import extract_news
 
     if not all("=" in entry for entry in column or ()):
         raise BadParameter("write it as ROLE=NAME, such as title=Teaser.", param_hint="--column")
     extract_news(
-        news,
+        news or (),
         run,
         fields=fields,
         parser=parser,
         hypernym_depth=hypernym_depth,
+        types=types,
         timezone=timezone,
         date_order=date_order,
         columns=dict(entry.split("=", 1) for entry in column or ()),

@@ -12,6 +12,8 @@ from kgevent.text.lexicon import wordlists
 from kgevent.tickers import ticker_key
 
 LEGAL_FORMS = wordlists.words("nouns", "legal_forms")
+TRADES, VAGUE_ENDINGS = wordlists.words("names", "trades"), wordlists.words("names", "vague")
+SHARED_LISTS = LEGAL_FORMS, TRADES, VAGUE_ENDINGS  # with the extractor, and so outside this package's own stamp
 UNCOMMON, RARE, FREQUENT = range(3)
 FREQUENT_USES = 10  # "gap" and "target" are above it; "apple" and "oracle" are below
 TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b)|(?<=\bA)/(?=S\b))[^\W_]+)*|[&+]")
@@ -62,7 +64,7 @@ def words_of(name: str) -> list[str]:
 
 @cache
 def _everyday() -> frozenset[str]:
-    return word_list("function") | legal_words() | word_list("vague") | word_list("trade")
+    return word_list("function") | legal_words() | VAGUE_ENDINGS | TRADES
 
 
 @lru_cache(maxsize=200_000)

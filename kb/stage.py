@@ -13,9 +13,9 @@ from kgevent.errors import KgeventError
 from kgevent.kb.graph import MAX_NEIGHBOURS, NEWS, Entity, Fact, Graph, rows_of, table_of
 from kgevent.kb.linker import Linker
 from kgevent.kb.linker.claims import Claim
-from kgevent.kb.names import LEGAL_FORMS
+from kgevent.kb.names import SHARED_LISTS
 from kgevent.kb.vocabulary import relation_labels
-from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_events, to_table
+from kgevent.records import EVENT_SCHEMA, TEXT_FIELDS, Document, Event, to_documents, to_events, to_table
 from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run
@@ -24,12 +24,13 @@ from kgevent.store.workers import Workers
 from kgevent.text import lexicon
 from kgevent.times import published_by
 
-LINKER = stamp(Path(__file__).parent, lexicon.STAMP, LEGAL_FORMS)
+LINKER = stamp(Path(__file__).parent, lexicon.STAMP, SHARED_LISTS)
 
 _READ = ("published", "actor", "action", "object", "predicate", "voice", "field", "actor_span", "object_span",
-         "actor_class", "object_class")  # fmt: skip
-_WRITTEN = ("actor_entity", "object_entity", "actor_ticker", "object_ticker", "relation", "actor_class", "object_class")
-_LINK_SCHEMA = pa.schema([(name, pa.string()) for name in _WRITTEN])
+         "actor_class", "object_class", "type", "parties")  # fmt: skip
+_WRITTEN = ("actor_entity", "object_entity", "actor_ticker", "object_ticker", "relation", "actor_class", "object_class",
+            "parties")  # fmt: skip
+_LINK_SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in _WRITTEN])
 _CLAIM_SCHEMA = pa.schema([(f"claim_{name}", pa.string()) for name in Claim._fields])
 _NO_CLAIM = (None,) * len(Claim._fields)
 
@@ -77,12 +78,7 @@ def _linker(folder: Path) -> Linker:
 def _link_shard(run_path: Path, shard: Shard) -> None:
     run = Run(run_path)
     table = run.shard_events(shard, [*_READ, "doc_row"], links=False)
-    events = [
-        Event(published=when, actor=actor, action=action, object=object, predicate=predicate, voice=voice, field=field,
-              actor_span=actor_span, object_span=object_span, actor_class=actor_class, object_class=object_class)
-        for when, actor, action, object, predicate, voice, field, actor_span, object_span, actor_class, object_class
-        in rows_of(table.select(_READ))
-    ]  # fmt: skip
+    events = [Event(**dict(zip(_READ, row, strict=True))) for row in rows_of(table.select(_READ))]
     columns = ["id", *TEXT_FIELDS, "tickers", "triple"]
     documents = [
         Document(id, None, *rest) for id, *rest in rows_of(run.shard_documents(shard, columns).select(columns))

@@ -9,9 +9,9 @@ class KgeventError(Exception):
     """A fault in the input or the request. The message names the place and the remedy."""
 
 
-def check_choice(what: str, value: object, choices: Collection[str]) -> None:
+def check_choice(what: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
-        raise KgeventError(f"Unknown {what} {value!r}. Choose from: {', '.join(choices)}.")
+        raise KgeventError(f"Unknown {what} {value!r}. Choose from: {', '.join(map(str, choices))}.")
 
 
 def import_extra(module: str, extra: str) -> ModuleType:

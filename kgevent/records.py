@@ -1,9 +1,9 @@
 """The records that pass between stages, and their Parquet schemas."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypedDict
 
 import pyarrow as pa
 
@@ -50,6 +50,29 @@ class Document:
         return digest(self.id, self.published, self.title, self.abstract, self.body, *self.tickers)
 
 
+class Party(TypedDict):
+    """Somebody whom an event concerns. `effect` is +1 if the news is good for them, -1 if bad, and else 0."""
+
+    text: str
+    role: str
+    span: Span
+    effect: int
+    entity: str | None
+    ticker: str | None
+    link: str | None  # what the text is of the entity: "self", "part" or "person"
+
+
+class Amount(TypedDict):
+    text: str
+    value: float
+    unit: str  # an ISO currency, "percent" or "count"
+    span: Span
+    measure: str  # such as "profit" or "job"
+    per_share: bool
+    period: str
+    basis: str  # "actual", "estimate", "previous" or "change"
+
+
 @dataclass(slots=True)
 class Event:
     """Who did what to whom. docs/python.md describes every field."""
@@ -84,6 +107,12 @@ class Event:
     actor_ticker: str | None = None
     object_ticker: str | None = None
     relation: str | None = None  # the graph relation that the action states
+    type: str = ""
+    parties: Sequence[Party] = ()
+    amounts: Sequence[Amount] = ()
+    # What the verb alone says, where `modality` and `direction` are those of the type: a bid is only a possible deal.
+    verb_modality: str | None = None
+    verb_direction: int | None = None
 
     def __post_init__(self) -> None:
         if self.voice == "passive":
@@ -93,7 +122,7 @@ class Event:
     @property
     def triple(self) -> tuple[str, str, str]:
         """The fact in the active voice, such as ("Norvale", "will not buy", "Brightwell"). It reads back as itself."""
-        return self.actor, worded_action(self.predicate, self.negated, self.modality), self.object
+        return self.actor, worded_action(self.predicate, self.negated, self.verb_modality or self.modality), self.object
 
 
 class PassiveAction(str):
@@ -115,23 +144,28 @@ def in_reading_order(first: Any, action: Any, last: Any) -> tuple[Any, Any, Any]
 
 def worded_action(predicate: str, negated: bool, modality: str) -> str:
     """An action in the active voice: "buy", "not buy", "will buy" or "may not buy"."""
-    return f"{_MODALS.get(modality, '')}{'not ' * negated}{predicate}"
+    return predicate and f"{_MODALS.get(modality, '')}{'not ' * negated}{predicate}"
 
 
 _STRINGS, _SPAN = pa.list_(pa.string()), pa.list_(pa.int32())
 _COLUMN_TYPES = {
     **dict.fromkeys(("tickers", "triple", "modifiers"), _STRINGS),
-    **dict.fromkeys(("actor_span", "action_span", "object_span"), _SPAN),
-    **dict.fromkeys(("negated", "repeat"), pa.bool_()),
-    "direction": pa.int8(),
+    **dict.fromkeys(("actor_span", "action_span", "object_span", "span"), _SPAN),
+    **dict.fromkeys(("negated", "repeat", "per_share"), pa.bool_()),
+    **dict.fromkeys(("direction", "verb_direction", "effect"), pa.int8()),
+    **dict.fromkeys(("confidence", "value"), pa.float64()),
     "sentence": pa.int32(),
-    "confidence": pa.float64(),
 }
 
 
 def _schema(record: type) -> pa.Schema:
-    names = [field.name for field in fields(record) if field.name != "midnight"]
-    return pa.schema([(name, _COLUMN_TYPES.get(name, pa.string())) for name in names])
+    return pa.schema([(name, _column_type(name)) for name in record.__annotations__ if name != "midnight"])
+
+
+def _column_type(name: str) -> pa.DataType:
+    if name in ("parties", "amounts"):
+        return pa.list_(pa.struct(_schema(Party if name == "parties" else Amount)))
+    return _COLUMN_TYPES.get(name, pa.string())
 
 
 DOCUMENT_SCHEMA = _schema(Document)
@@ -156,4 +190,6 @@ def to_events(table: pa.Table) -> list[Event]:
         for name in ("actor_span", "action_span", "object_span"):
             if span := getattr(event, name):
                 setattr(event, name, tuple(span))
+        for part in (*event.parties, *event.amounts):
+            part["span"] = (part["span"][0], part["span"][1])
     return events

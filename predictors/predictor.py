@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from kgevent.console import listed
+from kgevent.console import listed, log
 from kgevent.errors import KgeventError
 from kgevent.predictors.backtest.strategies import Backtest, BacktestSettings, run_backtest
 from kgevent.predictors.market.grid import Market
@@ -40,6 +40,9 @@ def save_description(folder: Path, run: Run, settings: TrainSettings, splits: li
     }
     files.write_json(folder / "predictor.json", stored | {"graph_sources": run.manifest["graph_sources"]})
     link_graph.save(folder / "link-graph")
+
+
+_SAME_SCORE = 1e-4
 
 
 class Predictor:
@@ -195,4 +198,11 @@ class Predictor:
         >>> predictor.explain("NRV", "2022-12-01").events[0].headline
         """
         self._check_identity()
-        return self.explainer.explain(self.known_ticker(ticker), date)
+        found = self.explainer.explain(self.known_ticker(ticker), date)
+        stored = self.scores.score[(self.scores.date == found.date) & (self.scores.ticker == found.ticker)]
+        if len(stored) and abs(stored.iloc[0] - found.score) > _SAME_SCORE:
+            log.warning(
+                f"The stored score is {stored.iloc[0]:+.4f}. The run's events have changed since, and this explains "
+                "what the model makes of them now."
+            )
+        return found

@@ -11,13 +11,14 @@ from kgevent.collector import collector_paused
 from kgevent.kb.graph import Graph
 from kgevent.kb.linker import evidence
 from kgevent.kb.linker.claims import Claim, claim_of
-from kgevent.kb.linker.decisions import NO_LINK, SlotLinker
+from kgevent.kb.linker.decisions import NO_LINK, Link, SlotLinker
 from kgevent.kb.linker.evidence import Context, Setting
 from kgevent.kb.linker.mentions import Scanner
 from kgevent.kb.linker.name_index import NameIndex
+from kgevent.kb.linker.parties import link_parties
 from kgevent.kb.names import word_list
 from kgevent.kb.vocabulary import stated_relations
-from kgevent.records import Document, Event
+from kgevent.records import Document, Event, Party
 
 _AGENTS, _PATIENTS = ({verb.replace("_", " ") for verb in word_list(name)} for name in ("agent", "patient"))
 
@@ -87,9 +88,19 @@ class Linker:
         event.object_entity, event.object_ticker = object.entity, object.ticker
         event.actor_class = actor.category or event.actor_class
         event.object_class = object.category or event.object_class
+        if event.parties:
+            slots = (event.actor_span, actor), (event.object_span, object)
+            link_parties(event, slots, lambda party: self._link_party(party, event, style, text, context))
         stated = self._relations(self._timeline.day).get(event.predicate)
         if stated and not stated.fits(actor.type, object.type):
             stated = None
         claim = claim_of(event, actor.head, object.head, stated)
         event.relation = stated.relation if stated and claim else None
         return claim
+
+    def _link_party(self, party: Party, event: Event, style: str, text: str, context: Context) -> Link:
+        scanned = self._scans[style == "lower"](party["text"])
+        if not scanned.mentions:
+            return NO_LINK
+        setting = Setting(style, evidence.opens_sentence(text, party["span"], False), bool(event.type), False)
+        return self._slots.link(party["text"], scanned, setting, context)

@@ -22,6 +22,7 @@ class Link(NamedTuple):
     head: bool = False  # the slot is about the entity, and doesn't just mention it
     category: str = ""
     type: str = ""
+    key: str = ""  # of the name that was linked
 
 
 NO_LINK = Link()
@@ -81,7 +82,7 @@ class SlotLinker:
                 ticker = self._ticker(other.row, context)
         if not head and entity.type in PLACE_TYPES and _ends_in_name(text, setting):
             return NO_LINK  # "China's Zentara" is about Zentara
-        return Link(entity.id, ticker, head, self._class_of(row) if head else "", entity.type)
+        return Link(entity.id, ticker, head, self._class_of(row) if head else "", entity.type, mention.key)
 
     def _pick(self, choices: list[_Choice]) -> _Choice:
         """Of the longest matches, a listed company; then the phrase's head; then anything but a place."""

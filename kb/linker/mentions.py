@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from kgevent.kb.linker import weights
 from kgevent.kb.linker.name_index import Candidate, NameIndex
-from kgevent.kb.names import FREQUENT, TOKEN, UNCOMMON, commonness, legal_words, token_key, word_list
+from kgevent.kb.names import (
+    FREQUENT,
+    TOKEN,
+    TRADES,
+    UNCOMMON,
+    VAGUE_ENDINGS,
+    commonness,
+    legal_words,
+    token_key,
+    word_list,
+)
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
 
@@ -73,8 +83,8 @@ class Scanner:
         self._opens = lru_cache(200_000)(self._may_open)
         self._legal, self._function, self._business = legal_words(), word_list("function"), word_list("business")
         self._legal_endings = self._legal - {"the", "and", "as"}
-        self._endings = self._legal_endings | word_list("vague")
-        self._company_words = self._endings | word_list("trade") - {"s"}
+        self._endings = self._legal_endings | VAGUE_ENDINGS
+        self._company_words = self._endings | TRADES - {"s"}
         self._descriptors, self._titles = word_list("descriptor"), word_list("title")
         self._apart = self._function | self._business | self._descriptors  # never the rest of a name
         self._kind = index.timeline.cached(self._kind_of_match)

@@ -12,7 +12,17 @@ from functools import cache, lru_cache
 from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
 from kgevent.kb.linker import weights
 from kgevent.kb.linker.timeline import Timeline
-from kgevent.kb.names import commonness, core_key, legal_words, plain_words, without_endings, word_list, words_of
+from kgevent.kb.names import (
+    TRADES,
+    VAGUE_ENDINGS,
+    commonness,
+    core_key,
+    legal_words,
+    plain_words,
+    without_endings,
+    word_list,
+    words_of,
+)
 from kgevent.kb.vocabulary import GROUP_TYPES, PLACE_TYPES
 from kgevent.text import lexicon
 from kgevent.tickers import ticker_key
@@ -44,8 +54,8 @@ class NameIndex:
     def __init__(self, graph: Graph) -> None:
         self.entities, self.timeline = graph.entities, Timeline(graph)
         self._legal, self._function = legal_words(), word_list("function")
-        self._vague = self._legal | word_list("vague")
-        self._trade = self._vague | word_list("trade")
+        self._vague = self._legal | VAGUE_ENDINGS
+        self._trade = self._vague | TRADES
         self._tickers: dict[str, list[int]] = defaultdict(list)
         self.concepts: set[str] = set()
         self.concept_openings: set[str] = set()

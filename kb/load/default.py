@@ -11,13 +11,13 @@ from kgevent import resources
 from kgevent.kb import vocabulary
 from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.load.builder import GraphBuilder
-from kgevent.kb.names import LEGAL_FORMS, everyday_names
+from kgevent.kb.names import SHARED_LISTS, everyday_names
 from kgevent.stamps import stamp
 from kgevent.text.lexicon.wordnet import nltk_reader, synset_lines
 
 _KB = Path(__file__).parents[1]
 # All that decides what graph a source gives.
-LOADERS = stamp(_KB / "load", _KB / "data", *sorted(_KB.glob("*.py")), LEGAL_FORMS)
+LOADERS = stamp(_KB / "load", _KB / "data", *sorted(_KB.glob("*.py")), SHARED_LISTS)
 _GROUPS = 14  # the number of WordNet's file noun.group
 _US_INDEXES = ("DOW JONES", "NASDAQ 100", "S&P 100", "S&P 500", "S&P 600")
 _FORMER_TICKERS = {"TICKER:META": ["FB"], "TICKER:ELV": ["ANTM"], "TICKER:BKNG": ["PCLN"]}  # older records list these

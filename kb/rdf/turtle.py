@@ -121,8 +121,23 @@ def event_statements(run: Run) -> Iterator[Triple]:
                 ("kg:actorEntity", _entity(event["actor_entity"])),
                 ("kg:objectEntity", _entity(event["object_entity"])),
                 ("kg:relation", _relation(event["relation"])),
+                ("kg:eventType", event["type"]),
             ]
-            yield from _about(_own("event", event["id"]), described)
+            node = _own("event", event["id"])
+            yield from _about(node, described)
+            for kind, parts in (("party", event["parties"]), ("amount", event["amounts"])):
+                for number, part in enumerate(parts):
+                    part_node = _own(kind, f"{event['id']}-{number}")
+                    yield from _about(node, [(f"kg:{kind}", part_node)])
+                    yield from _about(part_node, _properties(part))
+
+
+def _properties(part: dict[str, Any]) -> list[tuple[str, Any]]:
+    """Of a party or an amount."""
+    written = part | {"span": "{},{}".format(*part["span"]), "entity": _entity(part.get("entity"))}
+    if "ticker" in written:  # kg:ticker is an entity's own
+        written["party_ticker"] = written.pop("ticker")
+    return [(f"kg:{name}", value) for name, value in written.items()]
 
 
 def write_statements(statements: Iterable[Triple], out: Output) -> None:

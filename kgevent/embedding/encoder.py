@@ -92,6 +92,7 @@ class Encoder:
         table = as_table(events)
         return self.lookup.rows(table).batch(np.arange(len(table))).to(self.device)
 
+    @torch.no_grad()
     def encode(self, events: Events) -> np.ndarray:
         """Give the vector of each event.
 
@@ -103,11 +104,7 @@ class Encoder:
 
         >>> encoder.encode([("Norvale", "buy", "Brightwell")])
         """
-        return self.encode_table(as_table(events))
-
-    @torch.no_grad()
-    def encode_table(self, events: pa.Table) -> np.ndarray:
-        """The same for stored events, of which it needs `inputs.COLUMNS`."""
+        events = as_table(events)
         vectors = np.empty((len(events), self.dim), dtype=np.float32)
         for first in range(0, len(events), _CHUNK):
             rows, chunk = self.lookup.rows(events.slice(first, _CHUNK)), vectors[first : first + _CHUNK]

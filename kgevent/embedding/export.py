@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from kgevent.console import log
 from kgevent.embedding.encoder import Encoder
-from kgevent.embedding.inputs import COLUMNS
+from kgevent.embedding.inputs import STORED_COLUMNS
 from kgevent.embedding.stage import stored_encoder, vector_files
 from kgevent.store import files
 from kgevent.store.export import json_lines
@@ -23,7 +23,7 @@ from kgevent.times import published_by
 if TYPE_CHECKING:
     import pandas as pd
 
-_EVENT_COLUMNS = ("id", "doc_id", "published", "actor", "action", *COLUMNS[1:], "repeat")
+_EVENT_COLUMNS = ("id", "doc_id", "published", "actor", "action", *STORED_COLUMNS[1:], "repeat", "type")
 _HEADLINE_LENGTH = 200
 
 

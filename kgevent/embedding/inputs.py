@@ -17,7 +17,10 @@ from kgevent.text.rules.triples import event_from_triple, stated_triple
 # Never the surface action, the voice or the date: so every wording of one fact gets the same vector.
 SLOTS = ("actor", "predicate", "object")
 COLUMNS = (*SLOTS, "negated", "modality", "direction")
+_OF_VERB = {"modality": "verb_modality", "direction": "verb_direction"}  # a type's own would differ in a bare triple
+STORED_COLUMNS = (*COLUMNS, *_OF_VERB.values())
 _SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in COLUMNS])
+_STORED_SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in STORED_COLUMNS])
 _ACTOR_NAMES = ("actor", "subject")
 _ACTION_NAMES = ("predicate", "action", "verb")
 
@@ -32,13 +35,17 @@ def as_table(events: Events) -> pa.Table:
         events = [events]
     if isinstance(events, pa.Table):
         if set(COLUMNS) <= set(events.column_names):
+            for name, own in _OF_VERB.items():
+                if own in events.column_names:
+                    both = (events[column].cast(_SCHEMA.field(name).type) for column in (own, name))
+                    events = events.set_column(events.column_names.index(name), name, pc.coalesce(*both))
             return events.select(COLUMNS).cast(_SCHEMA)
         events = events.to_pylist()
     if isinstance(events, str) or not isinstance(events, Iterable):
         raise KgeventError(f"Give a list of events or of (actor, action, object) tuples, not {events!r:.80}.")
-    rows = map(attrgetter(*COLUMNS), map(_as_event, events, count()))
+    rows = map(attrgetter(*STORED_COLUMNS), map(_as_event, events, count()))
     try:
-        return pa.table(list(zip(*rows, strict=True)) or [()] * len(COLUMNS), schema=_SCHEMA)
+        return as_table(pa.table(list(zip(*rows, strict=True)) or [()] * len(STORED_COLUMNS), schema=_STORED_SCHEMA))
     except (UnicodeError, pa.ArrowException) as error:
         raise KgeventError(f"An event holds something that is not valid text ({error}).") from error
 
@@ -46,10 +53,10 @@ def as_table(events: Events) -> pa.Table:
 def _as_event(item: Any, number: int) -> Event:
     if type(item) is not tuple:  # the common case skips the slower checks
         if isinstance(item, Event):
-            return item if item.verb and item.predicate else _from_fields(asdict(item))
+            return item if item.story or (item.verb and item.predicate) else _from_fields(asdict(item))
         if isinstance(item, Mapping) and item.keys() >= set(COLUMNS):
             fields: dict[str, Any] = {name: _text(item[name]) if name in SLOTS else item[name] for name in COLUMNS}
-            return Event(**fields)
+            return Event(**fields, **{own: item[own] for own in _OF_VERB.values() if _text(item.get(own))})
         if isinstance(item, Mapping) and all(item.keys() & names for names in (_ACTOR_NAMES, _ACTION_NAMES)):
             return _from_fields(item)
     try:
@@ -69,7 +76,7 @@ def _from_fields(fields: Mapping[str, Any]) -> Event:
         next(filter(None, (_text(fields.get(name)) for name in names)), "")
         for names in (_ACTOR_NAMES, _ACTION_NAMES, ("object",))
     )
-    qualifiers = fields.get("negated"), _text(fields.get("modality"))
+    qualifiers = fields.get("negated"), _text(fields.get("verb_modality")) or _text(fields.get("modality"))
     return event_from_triple(*stated_triple(actor, action, object, "actor" in fields, *qualifiers))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kgevent.embedding.inputs import COLUMNS, SLOTS
+from kgevent.embedding.inputs import SLOTS, STORED_COLUMNS, as_table
 from kgevent.embedding.settings import EmbedSettings
 from kgevent.embedding.words.vocabulary import split_words, word_hash
 from kgevent.errors import KgeventError
@@ -38,7 +38,7 @@ class Sample:
 def sample_events(run: Run, settings: EmbedSettings) -> Sample:
     def shards() -> Iterator[pa.Table]:
         for shard in run.shards:
-            events = run.shard_events(shard, [*COLUMNS, "id", "published", "repeat"], links=False)
+            events = run.shard_events(shard, [*STORED_COLUMNS, "id", "published", "repeat"], links=False)
             yield events.filter(published_by(events["published"], settings.cut_off) & ~events["repeat"].to_numpy())
 
     def groups(events: pa.Table) -> list[str]:
@@ -51,7 +51,7 @@ def sample_events(run: Run, settings: EmbedSettings) -> Sample:
     if not len(events):
         dated = f" dated {settings.until} or earlier. Give a later --until" if settings.until else ". Extract more news"
         raise KgeventError(f"{run.path} holds no events{dated}.")
-    return Sample(events.select([*COLUMNS, "group"]), _latest_date(run, settings.cut_off))
+    return Sample(as_table(events).append_column("group", events["group"]), _latest_date(run, settings.cut_off))
 
 
 def sample_texts(run: Run, settings: EmbedSettings) -> list[str]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from kgevent.console import progress
 from kgevent.device import pick_device
 from kgevent.embedding.encoder import Encoder, FitRecord, load_encoder, stored_method
-from kgevent.embedding.inputs import COLUMNS, SLOTS
+from kgevent.embedding.inputs import SLOTS, STORED_COLUMNS
 from kgevent.embedding.methods.base import FitInputs, Graphs, VectorMethod
 from kgevent.embedding.sample import Sample, sample_events, sample_texts
 from kgevent.embedding.settings import METHODS, PAPER_DIM, EmbedSettings
@@ -150,5 +150,5 @@ def _encode_shard(run_path: Path, name: str, device: str, method: type[VectorMet
     METHODS.name_of(method)  # a worker has not seen the user's script register it
     run = Run(run_path)
     encoder = _encoder(encoder_folder(run, name), saved_at(run, name), device)
-    vectors = encoder.encode_table(run.shard_events(shard, COLUMNS, links=False))
+    vectors = encoder.encode(run.shard_events(shard, STORED_COLUMNS, links=False))
     files.write_array(vector_files(run, name).path(shard), vectors)

@@ -78,8 +78,10 @@ def _vectors(run: Run, format: str, out: Output, method: str | None) -> None:
 
 def _graph(run: Run, format: str, out: Output, method: str | None) -> None:
     from kgevent.kb.export import write_pyg, write_turtle
+    from kgevent.pipeline.extract import update_events
     from kgevent.pipeline.link import update_links
 
+    update_events(run, typed=format == "ttl")
     update_links(run)
     if format == "ttl":
         write_turtle(run, out)

@@ -14,22 +14,22 @@ from kgevent.errors import KgeventError
 from kgevent.readers.formats import FORMATS, news_suffixes
 from kgevent.readers.formats.base import NewsFormat, NotNews
 from kgevent.readers.news import NewsOptions, as_documents, read_news
-from kgevent.readers.sources import files_in, rereadable
+from kgevent.readers.sources import files_in, read_lines, rereadable
 from kgevent.readers.tables import BadRow
-from kgevent.records import Document, Event
+from kgevent.records import EVENT_SCHEMA, Document, Event, to_table
 from kgevent.stamps import stamp
-from kgevent.store.counts import Counts, count
+from kgevent.store.counts import Counts, count, describe_types
 from kgevent.store.export import write_events_jsonl
 from kgevent.store.files import sha256
 from kgevent.store.ingest import Ingest
 from kgevent.store.outputs import Output
 from kgevent.store.rejects import Rejects, rejects_file
-from kgevent.store.repeats import as_integers, find_repeats
+from kgevent.store.repeats import REPORT_COLUMNS, Reports, find_repeats
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.store.workers import Workers
 from kgevent.text.extractor import RULES, prepare
+from kgevent.text.semantics.definitions import definitions
 from kgevent.text.stage import ExtractSettings, extract_shards, find_events, stored_settings
-from kgevent.times import known_at
 
 _READING_OPTIONS = ("timezone", "date_order", "columns")
 
@@ -48,6 +48,7 @@ def extract(
     fields: Sequence[str] | None = None,
     parser: str = "spacy",
     hypernym_depth: int = 0,
+    types: str | Path | None = None,
     timezone: str | None = None,
 ) -> list[Event]:
     """Find the events of some news. Nothing is stored.
@@ -57,6 +58,7 @@ def extract(
         fields: The text fields to read, of "title", "abstract" and "body".
         parser: The parser of prose: "spacy" or "stanza".
         hypernym_depth: How many WordNet steps above its word a noun's class lies.
+        types: A file of event types of your own. docs/event-types.md describes it.
         timezone: The zone of times that name none, such as "Europe/Paris".
 
     Returns:
@@ -65,12 +67,14 @@ def extract(
     >>> kgevent.extract("Brightwell sued by Norvale")[0].triple
     """
     documents = as_documents(as_items(news), NewsOptions(timezone))
-    found = find_events(documents, ExtractSettings(_field_names(fields), parser, hypernym_depth))
+    found = find_events(
+        documents, ExtractSettings(_field_names(fields), parser, hypernym_depth, read_types(types) or "")
+    )
     if foreign := found.count(None):
         log.warning(f"{foreign:,} of {len(found):,} texts are not in English, and were not parsed.")
     events = [event for events in found for event in events or ()]
-    times = known_at(pa.chunked_array([[event.published for event in events]], pa.string()))
-    for event, repeat in zip(events, find_repeats(as_integers([event.story for event in events]), times), strict=True):
+    reports = Reports.of(to_table(events, pa.schema([EVENT_SCHEMA.field(name) for name in REPORT_COLUMNS])))
+    for event, repeat in zip(events, find_repeats(reports), strict=True):
         event.repeat = bool(repeat)
     return events
 
@@ -78,17 +82,20 @@ def extract(
 def as_items(news: Any) -> Any:
     """Put a lone text or triple in a list. Three texts in a tuple are a triple unless they are headlines."""
     if isinstance(news, tuple) and len(news) == 3 and all(isinstance(part, str | None) for part in news):
-        return news if any(event.actor for event in extract([part or "" for part in news[:2]])) else [news]
+        return (
+            news if any(event.actor and event.verb for event in extract([part or "" for part in news[:2]])) else [news]
+        )
     return [news] if isinstance(news, str) else news
 
 
 def extract_news(
-    news: str | Path | Sequence[str | Path],
+    news: str | Path | Sequence[str | Path] = (),
     run: str | Path = DEFAULT_RUN,
     *,
     fields: Sequence[str] | None = None,
     parser: str | None = None,
     hypernym_depth: int | None = None,
+    types: str | Path | None = None,
     timezone: str | None = None,
     date_order: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -100,14 +107,16 @@ def extract_news(
 ) -> ExtractSummary:
     """Add news to a run, which is made if need be, and extract its events.
 
-    `fields`, `parser` and `hypernym_depth` default to the run's own. Changing one extracts the whole run again.
+    `fields`, `parser`, `hypernym_depth` and `types` default to the run's own. Changing one extracts the whole run
+    again, and so does an upgrade of kgevent.
 
     Args:
-        news: Files or folders, where "-" is standard input.
+        news: Files or folders, where "-" is standard input. With none, the run's stored news is brought up to date.
         run: The run folder.
         fields: The text fields to read, of "title", "abstract" and "body".
         parser: The parser of prose: "spacy" or "stanza".
         hypernym_depth: How many WordNet steps above its word a noun's class lies.
+        types: A file of event types of your own. docs/event-types.md describes it.
         timezone: The zone of times that name none, such as "Europe/Paris".
         date_order: How to read dates such as 03/04/2021. docs/your-data.md lists the choices.
         columns: The file's name for each field that kgevent would not find, such as {"title": "story"}.
@@ -124,27 +133,28 @@ def extract_news(
     >>> kgevent.extract_news("news.jsonl", "kgevent-run", fields=["title", "abstract"])
     """
     given = {"fields": _field_names(fields), "parser": parser, "hypernym_depth": hypernym_depth}
+    given["types"] = read_types(types)
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ExtractSettings(**changes)  # mistakes are refused before a run folder is made
     options = NewsOptions(timezone, date_order, columns or {}, ticker, FORMATS.name_of(format) if format else None)
     pool = Workers(workers, cluster)
     inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
     if jsonl:
-        Output(jsonl, inputs=inputs)
-    with Run.create(run).lock() as opened:
+        Output(jsonl, inputs=[*inputs, *([Path(types)] if types else [])])
+    with (Run.create(run) if news else Run(run)).lock() as opened:
         output = Output(jsonl, opened) if jsonl else None
         ingest = Ingest(opened)
         settings = replace(stored_settings(opened), **changes)
         prepare(settings.parser)  # first, so that a parser that can't be had leaves the run as it was
         opened.record(extract=asdict(settings) | {"rules": RULES})
-        opened.remember_inputs(inputs)
+        opened.remember_inputs([*inputs, *([Path(types)] if types else [])])
         with rejects_file(opened.path / "rejects.jsonl", {str(path) for path in inputs}) as rejects:
             documents = chain.from_iterable(_read(ingest, *entry, options, rejects) for entry in inputs.items())
             shards = chain(opened.event_files.missing(opened.shards), ingest.shards(documents))
             extract_shards(opened, settings, shards, pool)
         opened.record()
         skipped = f"{rejects.count:,} rows skipped" + (f" (see {Path(run, 'rejects.jsonl')})" if rejects.count else "")
-        if not ingest.added + ingest.duplicates:
+        if news and not ingest.added + ingest.duplicates:
             names = ", ".join(map(str, list(inputs)[:3]))
             raise KgeventError(f"No news in {names}: {skipped}. Each record needs text.")
         if "link" in opened.manifest:
@@ -154,20 +164,39 @@ def extract_news(
         summary = ExtractSummary(ingest.added, ingest.duplicates, rejects.count, count(opened))
         log.info(f"Added {ingest.added:,} documents; {ingest.duplicates:,} duplicates, {skipped}.")
         log.info(f"{run} holds {summary.run}.")
+        if summary.run.types:
+            log.info(f"By type, without repeats: {describe_types(summary.run.types)}.")
     if output:
         write_events_jsonl(opened, output)
     return summary
 
 
-def update_events(run: Run) -> None:
-    """Finish whatever an interrupted `extract` left undone."""
+def update_events(run: Run, *, typed: bool = False) -> None:
+    """Finish whatever an interrupted `extract` left undone. With `typed`, events from before types are read again."""
+    if typed and run.shards and not run.has_types:
+        with run.lock():
+            run.record(extract=asdict(stored_settings(run)) | {"rules": RULES})
     if not run.shards:
         raise KgeventError(f"{run.path} holds no news. Run `kgevent extract NEWS` first.")
     if run.event_files.missing(run.shards) or not run.repeats_path.exists():
         with run.lock():
             if run.event_files.missing(run.shards):  # shards of older rules must not mix with new ones
-                run.record(extract=run.manifest["extract"] | {"rules": RULES})
+                run.record(extract=asdict(stored_settings(run)) | {"rules": RULES})
             extract_shards(run, stored_settings(run), run.event_files.missing(run.shards), Workers())
+
+
+def read_types(path: str | Path | None) -> str | None:
+    """The text of a user's file of types, once it is known to be sound."""
+    if path is None:
+        return None
+    if not Path(path).is_file():
+        raise KgeventError(f"{path}: no such file of event types.")
+    text = "\n".join(line.rstrip() for _, line in read_lines(Path(path)))
+    try:
+        definitions(text)
+    except KgeventError as error:
+        raise KgeventError(f"{path}: {error}") from error
+    return text
 
 
 def _field_names(fields: Sequence[str] | None) -> list[str] | None:

@@ -89,7 +89,7 @@ def features(
     used = np.unique(events.event)
     for chunk in np.array_split(used, len(used) // _CHUNK + 1):
         touched = np.unique(pooling[chunk].indices)
-        means[touched] += pooling[chunk][:, touched].T @ encoder.encode_table(corpus.events.take(chunk))
+        means[touched] += pooling[chunk][:, touched].T @ encoder.encode(corpus.events.take(chunk))
     table = table.reset_index()
     table["date"] = table["date"].astype("datetime64[ns]")
     table["ticker"] = pd.array(np.array(tickers, dtype=object)[table.ticker], dtype=str)

@@ -52,7 +52,7 @@ def link(
     with Run(run).lock() as opened:
         inputs = source_files(kb or [])
         output = Output(jsonl, opened, inputs) if jsonl else None
-        update_events(opened)
+        update_events(opened, typed=True)
         _link(opened, kb, pool)
         opened.remember_inputs(inputs)
         summary = link_summary(opened)

@@ -36,9 +36,12 @@ class Match:
     direction: int
     repeat: bool
     title: str
+    type: str = ""
+    verb_modality: str | None = None
+    verb_direction: int | None = None
 
     def __str__(self) -> str:
-        fact = _fact(self.actor, self.predicate, self.object, self.negated, self.modality)
+        fact = _fact(self.actor, self.predicate, self.object, self.negated, self.verb_modality or self.modality)
         line = f"{self.score:.3f}  {(self.published or '')[:10]:10}  {fact}  {self.title}"
         return printable(line)
 
@@ -81,7 +84,7 @@ class EventIndex:
         del read["direction"]
         log.info(f"Nearest to {_fact(**read)}:")
         events = cache(lambda shard: described_events(self._run, self._run.shards[shard]))
-        nearest = self._search.nearest(self._encoder.encode_table(table)[0], top)
+        nearest = self._search.nearest(self._encoder.encode(table)[0], top)
         return [Match(round(score, 4), **events(shard).slice(row, 1).to_pylist()[0]) for shard, row, score in nearest]
 
     def _event(self, text: str) -> Event | list[str]:

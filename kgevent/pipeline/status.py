@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from kgevent.console import listed
-from kgevent.store.counts import Counts, count
+from kgevent.store.counts import Counts, count, describe_types
 from kgevent.store.run import DEFAULT_RUN, Run
 
 
@@ -44,8 +44,15 @@ def describe(found: dict[str, Any]) -> str:
         "inputs": listed(inputs),
         "extract": f"{', '.join(settings.get('fields') or ['title'])} with {settings.get('parser')}",
         "holds": Counts(**found["counts"]) if found["counts"] else "an unfinished extraction; run `extract` again",
+        "types": _types(found),
         "links": {None: "", 0: "up to date"}.get(unlinked, f"{unlinked} of {found['shards']} shards to link"),
         "vectors": ", ".join(found["vectors"]),
         "models": ", ".join(found["models"]),
     }
     return "\n".join(f"{name:<8} {line or 'none'}" for name, line in lines.items())
+
+
+def _types(found: dict[str, Any]) -> str:
+    if found["extract"] and "types" not in found["extract"]:
+        return "not yet read; run `kgevent extract` with no news"
+    return describe_types(found["counts"]["types"]) if found["counts"] else ""

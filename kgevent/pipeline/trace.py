@@ -10,21 +10,31 @@ from kgevent.kb.linker import weights as linker_weights
 from kgevent.kb.linker.decisions import Weighing
 from kgevent.kb.load import DEFAULT, Sources, load_graph
 from kgevent.kb.stage import stored_graph
+from kgevent.pipeline.extract import read_types
 from kgevent.readers.news import NewsOptions, as_documents
 from kgevent.records import Event
 from kgevent.store.run import DEFAULT_RUN, Run, is_run
+from kgevent.text.events import events_of
 from kgevent.text.language import is_english
 from kgevent.text.parsers.headline import weights as grammar_weights
 from kgevent.text.parsers.headline.clauses import Clause
 from kgevent.text.parsers.headline.search import Choice
 from kgevent.text.parsers.routing import parse, statistical_parser
-from kgevent.text.rules.events import events_of
+from kgevent.text.semantics.definitions import definitions
+from kgevent.text.semantics.matching import Match
 from kgevent.text.stage import ExtractSettings, stored_settings
 from kgevent.text.tokens.tokenizer import sentences
 from kgevent.text.tokens.tree import Sentence
 
 
-def trace(text: str, run: str | Path = DEFAULT_RUN, *, kb: Sources | None = None, ticker: str | None = None) -> str:
+def trace(
+    text: str,
+    run: str | Path = DEFAULT_RUN,
+    *,
+    kb: Sources | None = None,
+    ticker: str | None = None,
+    types: str | Path | None = None,
+) -> str:
     """Explain how one text is parsed and linked, weight by weight. Nothing is stored.
 
     Args:
@@ -32,6 +42,7 @@ def trace(text: str, run: str | Path = DEFAULT_RUN, *, kb: Sources | None = None
         run: Its parser and its graph are used, if there is such a run.
         kb: Another graph to link with. With neither, it is the built-in graph.
         ticker: The tickers that the text's record lists.
+        types: A file of event types of your own, in place of the run's.
 
     Returns:
         Lines for people: each possible verb with its score, the tree, the events, and each possible link.
@@ -48,8 +59,9 @@ def trace(text: str, run: str | Path = DEFAULT_RUN, *, kb: Sources | None = None
     with tracing.traced(grammar_weights, linker_weights) as notes:
         parse(trees, lambda: statistical_parser(settings.parser))
         lines = [line for tree in trees for line in _sentence_lines(text, tree, notes, settings.parser)]
-        events, linker = events_of(text, trees, settings.hypernym_depth), Linker(graph)
-        lines += ["No verb gave an event."] * (not events)
+        events = events_of(text, trees, settings.hypernym_depth, definitions(read_types(types) or settings.types))
+        lines += [_rule_line(note) for note in notes if isinstance(note, Match)] + ["There is no event."] * (not events)
+        linker = Linker(graph)
         for event in events:
             notes.clear()
             linker.link([event], documents)
@@ -77,6 +89,10 @@ def _sentence_lines(text: str, sentence: Sentence, choices: list[Choice], parser
     return [*lines, f"  Tree: {'; '.join(arcs)}"]
 
 
+def _rule_line(match: Match) -> str:
+    return f"Type {match.rule.type}, from {match.trigger.repaired!r}, by the rule for {match.rule.example!r}"
+
+
 def _role(clause: Clause) -> str:
     form = {"s": "present", "base": "plain form", "to": "infinitive", "ing": "gerund"}.get(clause.verb.form)
     return f"{form or clause.verb.form}, {clause.dep if clause.before else 'main verb'}"
@@ -84,6 +100,9 @@ def _role(clause: Clause) -> str:
 
 def _event_lines(event: Event, weighings: list[Weighing], graph: Graph) -> list[str]:
     lines = [f"Event: ({' | '.join(event.triple)}), {event.action_class}, confidence {event.confidence:.2f}"]
+    lines += [f"  Type: {event.type}, direction {event.direction:+d}, {event.modality}"] * bool(event.type)
+    lines += [f"  Party: {party['text']}, {party['role']}, effect {party['effect']:+d}" for party in event.parties]
+    lines += [f"  Amount: {amount['text']}, {amount['value']:,.12g} {amount['unit']}" for amount in event.amounts]
     for weighing in weighings:
         found = f"  In {weighing.slot!r}, the name {weighing.mention.key or weighing.slot!r}"
         lines += [f"{found} is too unlike any entity's."] * (not weighing.scores)

@@ -38,7 +38,7 @@ _SPELLINGS = {
     "action": "action predicate relation verb",
     "object": "object",
     "negated": "negated",
-    "modality": "modality",
+    "modality": "verbmodality modality",
     "conllu": "conllu",
 }
 ROLES = tuple(role for role in _SPELLINGS if role not in ("clock", "conllu", "negated", "modality"))

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA
+from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, Event
 from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.atomic import is_stored, recover
@@ -122,6 +122,11 @@ class Run:
         return ShardFiles(self.path / "events", stamp(self.manifest.get("extract")))
 
     @property
+    def has_types(self) -> bool:
+        """False if the events are the first release's, which had no types, parties or amounts."""
+        return "types" in self.manifest.get("extract", {})
+
+    @property
     def link_files(self) -> ShardFiles:
         """Row for row with the events. Their columns take the place of the events' columns of the same name."""
         return ShardFiles(self.path / "links", stamp(self.event_files.stamp, self.manifest.get("link")))
@@ -146,7 +151,7 @@ class Run:
 
     def shard_events(self, shard: Shard, columns: Sequence[str] | None = None, *, links: bool = True) -> pa.Table:
         """One shard's events, with their repeat marks and, once the run is linked, their links."""
-        table = files.read_parquet(self.event_files.path(shard), columns)
+        table = _with_later_columns(files.read_parquet(self.event_files.path(shard), columns), columns)
         overlay: dict[str, Any] = {}
         if links and "link" in self.manifest:
             if not self.link_files.path(shard).exists():
@@ -186,6 +191,15 @@ class Run:
         >>> run.events(["actor", "predicate", "object"])
         """
         return _joined([self.shard_events(shard, columns) for shard in self.shards], RUN_EVENT_SCHEMA, columns)
+
+
+def _with_later_columns(events: pa.Table, columns: Sequence[str] | None) -> pa.Table:
+    """Events that an earlier release stored get each newer field's default."""
+    for name in columns or RUN_EVENT_SCHEMA.names:
+        if name not in events.column_names and name in EVENT_SCHEMA.names:
+            field = EVENT_SCHEMA.field(name)
+            events = events.append_column(field, pa.repeat(pa.scalar(getattr(Event(), name), field.type), len(events)))
+    return events
 
 
 def _joined(tables: list[pa.Table], schema: pa.Schema, columns: Sequence[str] | None) -> pa.Table:

@@ -12,10 +12,12 @@ from kgevent.console import log
 from kgevent.records import TEXT_FIELDS, Document, Event, digest
 from kgevent.stamps import stamp
 from kgevent.text import lexicon
+from kgevent.text.events import events_of
 from kgevent.text.parsers.routing import parse, statistical_parser
 from kgevent.text.parsers.universal import read_conllu
-from kgevent.text.rules.events import events_of
-from kgevent.text.rules.triples import located_event
+from kgevent.text.ready_made import located_event
+from kgevent.text.semantics import polarity
+from kgevent.text.semantics.definitions import definitions
 from kgevent.text.tokens.tokenizer import sentences
 
 RULES = stamp(Path(__file__).parent)
@@ -29,6 +31,7 @@ _values = attrgetter(*Event.__slots__)
 def prepare(parser: str = "spacy") -> None:
     """Download and compile what an `Extractor` needs, so that workers do not race to."""
     lexicon.compiled()
+    polarity.compiled()
     if parser == "stanza":
         statistical_parser(parser)
     else:
@@ -36,7 +39,9 @@ def prepare(parser: str = "spacy") -> None:
 
 
 class Extractor:
-    def __init__(self, parser: str = "spacy", hypernym_depth: int = 0) -> None:
+    def __init__(self, parser: str = "spacy", hypernym_depth: int = 0, types: str = "") -> None:
+        """`types` is the text of a file of the user's own event types."""
+        self._types = definitions(types)
         self._parser, self._depth = partial(statistical_parser, parser), hypernym_depth
         self._recent: OrderedDict[str, list[Event]] = OrderedDict()
 
@@ -59,6 +64,8 @@ class Extractor:
             for shared in by_text[text]:
                 event = Event(*_values(shared))
                 event.field, event.modifiers = field, list(shared.modifiers)
+                event.parties = [party.copy() for party in shared.parties]
+                event.amounts = [amount.copy() for amount in shared.amounts]
                 found[number].append(event)
         for document, events in zip(documents, found, strict=True):
             key = document.key() if events else ""
@@ -69,10 +76,10 @@ class Extractor:
     def _ready_made(self, document: Document) -> list[Event] | None:
         """The events of a document that brings its own triple or trees."""
         if document.triple:
-            return [located_event(document.triple, document.title, self._depth)]
+            return [located_event(document.triple, document.title, self._depth, self._types)]
         if document.conllu:
             try:
-                return events_of(document.title, read_conllu(document.conllu, document.title), self._depth)
+                return events_of(document.title, read_conllu(document.conllu, document.title), self._depth, self._types)
             except ValueError as error:
                 log.warning(f"Document {document.id} has faulty CoNLL-U ({error}); parsing its text instead.")
         return None
@@ -83,7 +90,7 @@ class Extractor:
             trees = [sentences(text) for text in batch]
             parse([sentence for text in trees for sentence in text], self._parser)
             for text, its_trees in zip(batch, trees, strict=True):
-                found[text] = events_of(text, its_trees, self._depth)
+                found[text] = events_of(text, its_trees, self._depth, self._types)
         self._recent.update((text, events) for text, events in found.items() if len(text) <= LONGEST_CACHED_TEXT)
         while len(self._recent) > CACHED_TEXTS:
             self._recent.popitem(last=False)

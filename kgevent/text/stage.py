@@ -13,13 +13,12 @@ from kgevent.errors import KgeventError, check_choice
 from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_table
 from kgevent.store import files
 from kgevent.store.atomic import atomic
-from kgevent.store.repeats import as_integers, find_repeats
+from kgevent.store.repeats import REPORT_COLUMNS, Reports, find_repeats
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
 from kgevent.text.extractor import Extractor, prepare
 from kgevent.text.language import is_english
-from kgevent.times import known_at
 
 PARSERS = ("spacy", "stanza")
 
@@ -29,6 +28,7 @@ class ExtractSettings:
     fields: Sequence[str] | None = None  # None: the title, or the text where there is no title
     parser: str = "spacy"
     hypernym_depth: int = 0
+    types: str = ""  # the text of the user's file of event types
 
     def __post_init__(self) -> None:
         check_choice("parser", self.parser, PARSERS)
@@ -51,7 +51,9 @@ def find_events(documents: Sequence[Document], settings: ExtractSettings) -> lis
         for document in documents
     ]
     readable = [document for document, keep in zip(documents, english, strict=True) if keep]
-    found = iter(_extractor(settings.parser, settings.hypernym_depth).extract(readable, settings.fields))
+    found = iter(
+        _extractor(settings.parser, settings.hypernym_depth, settings.types).extract(readable, settings.fields)
+    )
     return [next(found) if keep else None for keep in english]
 
 
@@ -77,13 +79,9 @@ def extract_shards(run: Run, settings: ExtractSettings, shards: Iterable[Shard],
 
 
 def _mark_repeats(run: Run, path: Path) -> None:
-    stories, times = [], []
-    for shard in run.shards:
-        table = run.shard_events(shard, ["story", "published"], links=False)
-        stories.append(as_integers(table["story"].to_pylist()))
-        times.append(known_at(table["published"]))
-    repeats = find_repeats(np.concatenate(stories), np.concatenate(times))
-    parts = np.split(repeats, np.cumsum([len(part) for part in stories])[:-1])
+    reports = [Reports.of(run.shard_events(shard, REPORT_COLUMNS, links=False)) for shard in run.shards]
+    repeats = find_repeats(Reports(*map(np.concatenate, zip(*reports, strict=True))))
+    parts = np.split(repeats, np.cumsum([len(part.stories) for part in reports])[:-1])
     with atomic(path) as partial_path, partial_path.open("wb") as stream:
         np.savez_compressed(stream, allow_pickle=False, **{str(number): part for number, part in enumerate(parts)})
     for earlier in set(path.parent.glob("repeats-*")) - {path}:

@@ -20,7 +20,7 @@ CHECKED = 10  # the largest contributions also get a leave-one-out figure
 LINKED = 5  # and these get graph paths
 _SPANS = ("actor_span", "action_span", "object_span")
 _EVENT_FIELDS = ("id", "field", "actor", "action", "object", "predicate", "negated", "modality", "actor_entity",
-                 "object_entity", *_SPANS)  # fmt: skip
+                 "object_entity", "type", "verb_modality", *_SPANS)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -62,11 +62,13 @@ class EventPart:
     predicate: str = ""
     negated: bool = False
     modality: str = "stated"
+    verb_modality: str | None = None
+    type: str = ""
 
     @property
     def triple(self) -> tuple[str, str, str]:
         """The event in the active voice. `action` may be passive, and would then read backwards between the roles."""
-        return self.actor, worded_action(self.predicate, self.negated, self.modality), self.object
+        return self.actor, worded_action(self.predicate, self.negated, self.verb_modality or self.modality), self.object
 
     def describe(self) -> str:
         text = self.text if self.unit == "sentence" else self.headline

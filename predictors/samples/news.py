@@ -12,7 +12,7 @@ from kgevent.predictors.market.sessions import Sessions, Target
 from kgevent.predictors.models.batch import ACTOR, OBJECT, OTHER
 from kgevent.predictors.samples.names import Names, named_tickers
 from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest
-from kgevent.store.repeats import as_integers, find_repeats
+from kgevent.store.repeats import Reports, as_integers, find_repeats
 from kgevent.store.run import Run
 from kgevent.tickers import spellings_by_key, ticker_key
 from kgevent.times import known_at
@@ -118,7 +118,7 @@ class StockNews:
         owners = pd.DataFrame({"document": corpus.events["doc_row"].to_numpy()}).rename_axis("event").reset_index()
         events = documents.merge(owners, on="document").sort_values(["ticker", "day", "event"], ignore_index=True)
         events["role"] = _roles(corpus.events, events, tickers, names)
-        events["repeat"] = _repeats(corpus, events, as_integers(corpus.events["story"].to_pylist())[events.event])
+        events["repeat"] = _repeats(corpus, events, Reports.of(corpus.events), events.event.to_numpy())
         by_document = ["ticker", "document"]
         leading = events.sort_values("role", kind="stable").drop_duplicates(by_document)
         told = events.groupby(by_document).repeat.all().rename("told")
@@ -126,7 +126,7 @@ class StockNews:
         documents = documents.fillna({"event": -1, "role": OTHER}).astype({"event": int, "role": int})
         rows, places = np.unique(documents.document, return_inverse=True)
         stories = as_integers([digest(text) for text in corpus.texts(rows)])
-        documents["repeat"] = _repeats(corpus, documents, stories[places])
+        documents["repeat"] = _repeats(corpus, documents, Reports.bare(stories, corpus.known[rows]), places)
         # An article can say something new under a headline that was used before.
         has_body = pc.binary_length(corpus.documents["body"]).to_numpy()[documents.document] > 0
         documents["fresh"] = ~documents.repeat & (has_body | (documents.pop("told") != True))  # noqa: E712
@@ -169,7 +169,8 @@ def _roles(events: pa.Table, seen: pd.DataFrame, tickers: Sequence[str], names: 
     return np.select([*linked, *named], [ACTOR, OBJECT, ACTOR, OBJECT], OTHER)
 
 
-def _repeats(corpus: Corpus, seen: pd.DataFrame, stories: np.ndarray) -> np.ndarray:
-    """Per stock: an update may list a ticker that the first report didn't."""
-    codes = pd.factorize(stories)[0] * (seen.ticker.to_numpy().max(initial=0) + 1) + seen.ticker.to_numpy()
-    return find_repeats(codes, corpus.known[seen.document])
+def _repeats(corpus: Corpus, seen: pd.DataFrame, reports: Reports, rows: np.ndarray) -> np.ndarray:
+    """Per stock: an update may list a ticker that the first report didn't. `rows` are those of `seen` in `reports`."""
+    reports = Reports(*(column[rows] for column in reports))
+    codes = pd.factorize(reports.stories)[0] * (seen.ticker.to_numpy().max(initial=0) + 1) + seen.ticker.to_numpy()
+    return find_repeats(reports._replace(stories=codes, known=corpus.known[seen.document]))

@@ -76,7 +76,7 @@ class VectorInputs:
             return encode_sentences(news.corpus.texts(rows))
         if self.method == "text":
             return self.encoder.encode_texts(news.corpus.texts(rows))
-        return self.encoder.encode_table(news.corpus.events.take(rows))
+        return self.encoder.encode(news.corpus.events.take(rows))
 
     def _scaled(self, frame: pd.DataFrame, vectors: np.ndarray) -> Items:
         vectors -= np.array(self.state["mean"], dtype=np.float32)

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kgevent.predictors.market.sessions import Sessions, Target
+from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.atomic import atomic
 from kgevent.store.run import Run
@@ -16,18 +17,21 @@ from kgevent.store.shards import Shard
 
 @dataclass(frozen=True)
 class History:
-    """`events` is the stamp of the run's events, and `shards` says how many of its shards had been read."""
+    """`reading` is the stamp of the settings that the news was read with, and `shards` counts the shards read.
+
+    Only other settings make the past be scored again. An upgrade of the rules leaves it as it was predicted.
+    """
 
     scores: pd.DataFrame
     prices: pd.DataFrame
     index: pd.DataFrame | None
-    events: str
+    reading: str | None  # the first release did not record it
     shards: int
 
     @classmethod
     def of(cls, run: Run, scores: pd.DataFrame, prices: pd.DataFrame, index: pd.DataFrame | None) -> "History":
         """For scores that were just made from all of the run's news."""
-        return cls(scores, prices, index, run.event_files.stamp, len(run.shards))
+        return cls(scores, prices, index, _reading(run), len(run.shards))
 
     @classmethod
     def load(cls, model_folder: Path) -> "History":
@@ -37,14 +41,15 @@ class History:
             files.read_parquet(folder / "index.parquet").to_pandas() if (folder / "index.parquet").exists() else None
         )
         with files.reading(folder / "news.json"):
-            return cls(scores, prices, index, **files.read_json(folder / "news.json"))
+            read = files.read_json(folder / "news.json")
+            return cls(scores, prices, index, read.get("reading"), read["shards"])
 
     def save(self, model_folder: Path) -> None:
         with atomic(model_folder / "latest") as partial:
             for name, frame in (("scores", self.scores), ("prices", self.prices), ("index", self.index)):
                 if frame is not None:
                     files.write_parquet(partial / f"{name}.parquet", pa.Table.from_pandas(frame, preserve_index=False))
-            files.write_json(partial / "news.json", {"events": self.events, "shards": self.shards})
+            files.write_json(partial / "news.json", {"reading": self.reading, "shards": self.shards})
 
     def last_news_day(self, run: Run, sessions: Sessions, target: Target) -> int:
         """The last day whose score had new news to read."""
@@ -52,9 +57,13 @@ class History:
 
     def first_unread_day(self, run: Run, sessions: Sessions, target: Target) -> int:
         """The first day with news that the scores have not read."""
-        if self.events != run.event_files.stamp or self.shards > len(run.shards):
+        if self.reading not in (None, _reading(run)) or self.shards > len(run.shards):
             return 0
         return int(_first_days(run, run.shards[self.shards :], sessions, target).min(initial=len(sessions)))
+
+
+def _reading(run: Run) -> str:
+    return stamp({name: value for name, value in run.manifest["extract"].items() if value and name != "rules"})
 
 
 def _first_days(run: Run, shards: list[Shard], sessions: Sessions, target: Target) -> np.ndarray:

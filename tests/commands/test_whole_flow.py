@@ -67,7 +67,7 @@ def test_every_export_format(cli, run, tmp_path):
     assert json.loads(export("jsonl", "vectors.jsonl").read_text().splitlines()[0])["vector"] == pytest.approx(
         vectors[0]
     )
-    assert kgevent.load(export("encoder", "encoder")).encode_table(events) == pytest.approx(vectors, abs=1e-4)
+    assert kgevent.load(export("encoder", "encoder")).encode(events) == pytest.approx(vectors, abs=1e-4)
     assert set(pd.read_csv(export("features", "features.csv"))["fitted"]) == {True, False}
     assert rdflib.Literal(table["title"][0]) in set(rdflib.Graph().parse(export("ttl", "graph.ttl")).objects())
     assert (torch.load(export("pyg", "graph.pt"), weights_only=True)["event"]["x"].numpy() == vectors).all()

@@ -91,7 +91,8 @@ def test_a_fit_made_without_minilm_is_not_served_once_it_is_there(small_copy, tm
 def test_editing_a_word_list_extracts_again(write_news, tmp_path):
     package = shutil.copytree(Path(kgevent.__file__).parent, tmp_path / "edited/kgevent")
     news, run = write_news(["Norvale tables motion"]), tmp_path / "run"
-    assert kgevent.extract_news(news, run).run.events == 0
+    kgevent.extract_news(news, run)
+    assert "table" not in kgevent.Run(run).events()["predicate"].to_pylist()
     (words,) = package.rglob("headlines.toml")
     words.write_text(words.read_text().replace("[verb_odds]\n", '[verb_odds]\n"4.5" = "tables"\n'))
     command = [sys.executable, "-P", "-m", "kgevent.cli", "extract", news, "--run", run]

@@ -108,3 +108,10 @@ def test_an_upgrade_that_is_stopped_at_any_write_can_be_run_again(stored, monkey
         add_a_day(folder)
         pd.testing.assert_frame_equal(*(kgevent.Run(one / "run").events().to_pandas() for one in (folder, whole)))
     assert 5 < allowed < 99
+
+
+def test_a_run_gains_types_from_its_stored_documents(stored):
+    assert not any(kgevent.Run(stored / "run").events(["type"])["type"].to_pylist())
+    assert kgevent.extract_news(run=stored / "run").run.types["acquisition"]
+    parties = kgevent.Run(stored / "run").events(["parties"])["parties"].to_pylist()
+    assert any(party["ticker"] for of_event in parties for party in of_event)

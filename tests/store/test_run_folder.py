@@ -17,7 +17,7 @@ from kgevent.errors import KgeventError
 from kgevent.store import files, ingest
 from kgevent.store.export import write_csv
 from kgevent.store.outputs import Output
-from kgevent.store.repeats import find_repeats
+from kgevent.store.repeats import Reports, find_repeats
 from kgevent.store.run import Run
 from kgevent.times import known_at, published_by
 
@@ -130,11 +130,14 @@ def test_a_kill_between_the_two_renames_of_a_folder_is_undone(tmp_path):
         assert [path.name for path in (run.path / "vectors").iterdir()] == ["ntn"]
 
 
-@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 20)), max_size=20), st.integers(0, 20))
-def test_a_repeat_mark_depends_on_no_later_report(reports, cut):
-    stories, days = np.array(reports, dtype=int).reshape(-1, 2).T
-    times, early = days.astype("datetime64[D]"), days <= cut
-    assert (find_repeats(stories, times)[early] == find_repeats(stories[early], times[early])).all()
+@given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 20), st.integers(0, 2)), max_size=20), st.integers(0, 20))
+def test_a_repeat_mark_depends_on_no_later_report(rows, cut):
+    stories, days, sums = np.array(rows, dtype=int).reshape(-1, 3).T
+    reports, early = (
+        Reports(stories, days.astype("datetime64[D]"), stories == 0, sums, np.full(len(days), b"USD")),
+        days <= cut,
+    )
+    assert (find_repeats(reports)[early] == find_repeats(Reports(*(column[early] for column in reports)))).all()
 
 
 def test_a_bare_date_counts_from_its_end_and_undated_news_is_never_early():

@@ -12,7 +12,7 @@ def events():
 
 @pytest.fixture
 def triples(events):
-    return lambda text: [(event.actor, event.predicate, event.object) for event in events(text)]
+    return lambda text: [(event.actor, event.predicate, event.object) for event in events(text) if event.verb]
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 import gc
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -12,7 +13,7 @@ from kgevent.text.extractor import Extractor
 def assert_spans_hold_the_words(text, event):
     for role in ("actor", "action", "object"):
         span = getattr(event, f"{role}_span")
-        assert (text[slice(*span)] if span else "") == getattr(event, role)
+        assert (re.sub("</?[bi]>", "", text[slice(*span)]) if span else "") == getattr(event, role)
 
 
 def test_every_field_is_filled():

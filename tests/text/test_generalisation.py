@@ -40,7 +40,9 @@ def test_synonyms_generalise_alike_and_opposites_stay_apart(events):
     ],
 )
 def test_the_class_fits_the_frame(events, headline, action_class, direction):
-    assert [(event.action_class, event.direction) for event in events(headline)] == [(action_class, direction)]
+    assert [(event.action_class, event.direction) for event in events(headline) if event.verb] == [
+        (action_class, direction)
+    ]
 
 
 @pytest.mark.parametrize(

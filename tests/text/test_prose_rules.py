@@ -29,7 +29,7 @@ def test_prose_gives_its_events(triples, text, expected):
 
 
 def test_an_appositive_speaker_is_the_source(events):
-    (event,) = events("Ana Ruiz, a Norvale director, said the firm will close its plant")
+    event, *_ = events("Ana Ruiz, a Norvale director, said the firm will close its plant")
     assert (event.actor, event.predicate, event.object) == ("the firm", "close", "its plant")
     assert (event.modality, event.source) == ("planned", "Ana Ruiz")
 

@@ -89,7 +89,7 @@ def test_any_tree_is_read(conllu, caplog):
         documents.append(Document(title=text_of(words), conllu=conllu(words)))
     found = Extractor().extract(documents)
     assert sum(map(len, found)) > 300 and not caplog.text
-    assert all(event.action for events in found for event in events)
+    assert all(event.action or not event.verb for events in found for event in events)
 
 
 @pytest.fixture

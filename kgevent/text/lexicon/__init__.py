@@ -25,7 +25,7 @@ _TABLES = stamp(
     *map(Path(__file__).with_name, ("build.py", "wordnet.py")), Path(__file__).parents[1] / "data/senses.toml"
 )
 STAMP = stamp(_TABLES, Path(__file__), FUNCTION_WORDS, _NEW_VERBS, _NEW_NOUNS, _OWN_PLURALS)
-_CONTRACTIONS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have"}
+_FIXED_LEMMAS = {"'s": "be", "'re": "be", "'m": "be", "'ve": "have", "lay": "lay"}  # news has no "lay" of "lie"
 _COINING = re.compile(r"(?:re|co|de|pre|out|over|under)-(?!.*-)|(?:re|out|over|under)(?=[a-z]{4,12}$)")
 _NOUN_ENDINGS = (("s", ""), ("ses", "s"), ("xes", "x"), ("zes", "z"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"))
 _VERB_ENDINGS = (("s", ""), ("ies", "y"), ("es", ""), ("ied", "y"), ("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", ""))
@@ -69,8 +69,8 @@ def noun_lemma(word: str) -> str:
 @lru_cache(CACHED_WORDS)
 def verb_lemma(word: str) -> str:
     """The base form of a verb. An unknown word comes back as it is."""
-    if word in _CONTRACTIONS:
-        return _CONTRACTIONS[word]
+    if word in _FIXED_LEMMAS:
+        return _FIXED_LEMMAS[word]
     if stems := _table("words")["irregular verb"].get(word):
         return max((word, *stems), key=lambda stem: uses(stem, "verb"))
     if uses(word, "verb"):

@@ -1,6 +1,8 @@
 """The word lists in data/*.toml. A list is a string of words; an underscore joins the words of a phrase."""
 
+import re
 import tomllib
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -23,3 +25,8 @@ def words(file: str, *names: str) -> frozenset[str]:
 def labels(file: str, table: str) -> dict[str, str]:
     """Each word of a table of lists, with the name of the list that it is in."""
     return {word: name for name, entry in _file(file)[table].items() for word in _split(entry)}
+
+
+def any_of(entries: Iterable[str]) -> str:
+    """A regular expression that matches the longest of these."""
+    return "|".join(sorted(map(re.escape, entries), key=lambda entry: (-len(entry), entry)))

@@ -1,7 +1,7 @@
 """What can be known of a word without its context."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from kgevent.text import lexicon
@@ -36,6 +36,10 @@ class Word:
     past: bool = False
     participle: bool = False
     verb_odds: float = 0.0  # log-odds that, in a headline, it is a verb
+    has_number: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "has_number", self.kind == "number" or any(map(str.isdigit, self.lower)))
 
 
 @lru_cache(lexicon.CACHED_WORDS)

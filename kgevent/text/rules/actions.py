@@ -9,6 +9,7 @@ from kgevent.text import lexicon
 from kgevent.text.lexicon import FUNCTION_WORDS, wordlists
 from kgevent.text.lexicon.words import look_up
 
+ALSO_BASE_FORMS = wordlists.words("verbs", "also_base_forms")
 CONTROL = wordlists.labels("verbs", "control")
 INTRANSITIVE = wordlists.words("verbs", "intransitive")
 SELECTING = wordlists.words("verbs", "selecting")

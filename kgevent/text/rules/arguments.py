@@ -28,7 +28,11 @@ def whole(head: Token, sentence: Sentence) -> Phrase:
 
 
 def _trimmed(head: Token, first: int, last: int, sentence: Sentence) -> Phrase:
-    while first < head.index and (sentence[first].word.kind in _MARKS or sentence[first].dep == "preconj"):
+    while first < head.index and (
+        sentence[first].word.kind in _MARKS
+        or sentence[first].dep == "preconj"
+        or sentence[first].word.lower == "neither"
+    ):
         first += 1
     while last > head.index and (sentence[last].word.kind in _MARKS or sentence[last].word.kind == "relative"):
         last -= 1
@@ -52,6 +56,16 @@ def noun_phrases(head: Token, sentence: Sentence, keep_phrases: bool) -> tuple[l
     nouns = [head]
     for noun in nouns:
         nouns += noun.all(("conj",))
+    affirmed = [
+        noun
+        for noun in nouns
+        if sentence[noun.left_edge().index].word.lower != "not"
+        and sentence[noun.left_edge().index - 1].word.lower != "not"
+    ]
+    if affirmed == [head] != nouns:  # "buys Corvane, not Zentara"
+        return [
+            _trimmed(head, first := head.left_edge().index, _end(head, first, [], keep_phrases, False), sentence)
+        ], []
     split = 1 < len(nouns) <= MOST_CONJUNCTS and all(map(_are_two_things, nouns, nouns[1:]))
     cut: list[Token] = []
     phrases = []
@@ -94,7 +108,9 @@ def _are_two_things(left: Token, right: Token) -> bool:
     """Not "A or B", "Marks and Spencer", "Food and Drug Administration" or "loan and security agreement"."""
     opener = right.left_edge()
     joint = left.child("cc")
-    if (joint and joint.word.lower != "and") or f"{left.word.lower} {opener.word.lower}" in _PAIRS:
+    if (joint and joint.word.lower not in ("and", "nor")) or f"{left.word.lower} {opener.word.lower}" in _PAIRS:
+        return False
+    if opener is right and right.word.lower in LEGAL_FORMS:  # "Norvale and Co"
         return False
     if opener.word.kind == "determiner":
         return True

@@ -8,7 +8,7 @@ from kgevent.text.tokens.tree import Sentence, Token
 
 _CIRCUMSTANCES = wordlists.words("grammar", "circumstances")
 _TIMES = wordlists.words("nouns", "weekdays", "days", "times", "months")
-_PERCENT = ("%", "pct", "percent")
+PERCENT = ("%", "pct", "percent")
 _OBJECTS = ("dobj", "attr", "acomp", "oprd")
 _MODIFIERS = ("prep", "npadvmod", "advmod", "dative", "agent", *_OBJECTS)
 _CLAUSES = ("advcl", "xcomp", "ccomp", "acl", "relcl")
@@ -17,14 +17,14 @@ _CLAUSES = ("advcl", "xcomp", "ccomp", "acl", "relcl")
 def agent_of(verb: Token) -> Token | None:
     by = verb.child("agent")
     agent = by and by.child("pobj")
-    return agent if agent and not _is_time(agent) and agent.word.lower not in _PERCENT else None
+    return agent if agent and not _is_time(agent) and agent.word.lower not in PERCENT else None
 
 
 def object_of(verb: Token) -> Token | None:
     """The direct object, else that of the preposition which the verb selects, else whatever comes next."""
     after = [child for child in verb.children if child.index > verb.index]
     for child in after:
-        if child.dep in _OBJECTS or (child.dep == "npadvmod" and child.word.lower in _PERCENT):
+        if child.dep in _OBJECTS or (child.dep == "npadvmod" and child.word.lower in PERCENT):
             return child
     if verb.dep == "relcl" and _is_gap_an_object(verb):
         return verb.head

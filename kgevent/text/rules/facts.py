@@ -24,6 +24,7 @@ class Proposition:
     negated: bool
     modality: str
     confidence: float
+    verbs: list[Token] = field(default_factory=list)  # the verb, and those that only give it its modality
     actors: list[Phrase] = field(default_factory=list)
     objects: list[Phrase] = field(default_factory=list)
     modifiers: list[Phrase] = field(default_factory=list)
@@ -64,6 +65,7 @@ def _fact(verb: Token, sentence: Sentence) -> Proposition | None:
         negated=negated,
         modality="possible" if is_doubted(chain.top, sentence) else modality,
         confidence=verb.confidence * _TRUST.get(chain.top.dep, _OTHER_TRUST),
+        verbs=chain.links,
         is_subordinate=chain.top.dep == "advcl",
     )
     subjects, _ = noun_phrases(subject, sentence, keep_phrases=True) if subject else ([], [])

@@ -3,14 +3,19 @@
 from typing import NamedTuple
 
 from kgevent.text.lexicon import wordlists
-from kgevent.text.rules.actions import ASKING, CAUSING, CONTROL, NEGATIONS, PURPOSES, SAYING
+from kgevent.text.rules.actions import ALSO_BASE_FORMS, ASKING, CAUSING, CONTROL, NEGATIONS, PURPOSES, SAYING, direction
 from kgevent.text.tokens.tree import Sentence, Token
 
 _DOUBTING = wordlists.words("verbs", "doubting")
 _THWARTING = wordlists.words("verbs", "thwarting")
+_JUDGING = wordlists.words("verbs", "judging")
+_TALKS = wordlists.words("headlines", "talks")
+_PLANS = PURPOSES | _TALKS | wordlists.words("headlines", "permits")
+_EVIDENCE = wordlists.words("headlines", "evidence")
 _SUBJECTS = ("nsubj", "nsubjpass", "csubj")
 _LEADS = ("aux", "auxpass", "neg")
 _HEDGES = ("likely", "unlikely", "possibly", "probably", "perhaps")
+_GRADUAL = ("be", "complete", "do", "erase", "finish", "match", "reach", "wipe")
 _RELATIVES = ("that", "which", "who", "whom")
 
 
@@ -21,11 +26,12 @@ class Chain(NamedTuple):
     top: Token  # "plan"
     first: Token  # "does"
     words: list[str]  # those that bear on negation and modality
+    links: list[Token]  # from the verb up to the top
 
 
 def lemma(verb: Token) -> str:
     word = verb.word
-    if verb.tag == "VB" and word.lower in ("found", "lay", "wound"):
+    if verb.tag == "VB" and word.lower in ALSO_BASE_FORMS:
         return word.lower
     return word.verb or word.lower
 
@@ -74,7 +80,11 @@ def chain_of(verb: Token, sentence: Sentence) -> Chain:
         words = [*_shared_words(top, top.head, sentence), *words]
     if _is_negated_by_no(verb, top, sentence):
         words = [*(word for word in words if word not in ("no", "longer")), "not"]
-    return Chain(verb, top, first, words)
+    if plan := _plan_of(top):
+        words = [*_words_of_plan(plan), *words]
+    if _is_denied(verb, top, sentence):
+        words.append("not")
+    return Chain(verb, top, first, words, links)
 
 
 def _leads(token: Token, sentence: Sentence) -> bool:
@@ -124,17 +134,44 @@ def subject_of(verb: Token) -> Token | None:
     if verb.dep in ("acl", "relcl"):
         if verb.tag != "VB":
             return head
-        is_plan = head.word.lower in PURPOSES and head.dep == "dobj" and not head.child("poss")
-        return subject_of(head.head) if is_plan and head.head and lemma(head.head) not in _THWARTING else None
-    if verb.dep == "advcl" and verb.tag == "VB" and lemma(head) in _THWARTING and _has_plan_as_object(head):
-        return None  # "drops plan to buy": nobody will
+        if _plan_of(verb) is None or head.child("poss"):
+            return None
+    if plan := _plan_of(verb):  # whoever approves a plan to buy is not the one who buys
+        return subject_of(plan.head) if plan.head and lemma(plan.head) not in _JUDGING else None
     if verb.dep == "xcomp" and (lemma(head) in ASKING or lemma(head) in CAUSING):
         return head.child("dobj", "dative") or subject_of(head)
     return subject_of(head) if verb.dep in ("conj", "xcomp", "advcl", "ccomp", "acomp") else None
 
 
-def _has_plan_as_object(verb: Token) -> bool:
-    return any(child.word.lower in PURPOSES for child in verb.all(("dobj",)))
+def _plan_of(verb: Token) -> Token | None:
+    """The object that an infinitive spells out: "efforts" in "ends efforts to buy"."""
+    head = verb.head
+    if head is None or verb.tag != "VB" or verb.dep not in ("acl", "relcl", "advcl"):
+        return None
+    noun = head.child("dobj") if verb.dep == "advcl" else head
+    return noun if noun and noun.dep == "dobj" and noun.word.lower in _PLANS else None
+
+
+def _words_of_plan(plan: Token) -> list[str]:
+    """Words that would give the verb the same modality as its plan has."""
+    if plan.head and lemma(plan.head) in _THWARTING:
+        return ["not"]
+    return ["may"] if plan.word.lower in _TALKS else []
+
+
+def _is_denied(verb: Token, top: Token, sentence: Sentence) -> bool:
+    """As in "nearly bought", "neither A nor B bought" and "no evidence that A bought"."""
+    before = sentence[max(0, verb.index - 1)].word.lower
+    if before in ("nearly", "almost") and verb.tag in ("VBD", "VBN", "VBZ"):
+        return not direction(lemma(verb)) and lemma(verb) not in _GRADUAL  # "nearly doubled" is a rise
+    subject = top.child(*_SUBJECTS)
+    if subject is None:
+        return False
+    first = subject.left_edge().index
+    words = [token.word.lower for token in sentence[max(0, first - 3) : min(first + 2, subject.index)]]
+    if sentence[first].word.lower == "neither":
+        return True
+    return any(word == "no" and noun in _EVIDENCE for word, noun in zip(words, words[1:], strict=False))
 
 
 def _has_content(saying: Token) -> bool:

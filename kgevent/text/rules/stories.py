@@ -47,8 +47,8 @@ def story(event: Event, actor: list[Token], object: list[Token], details: list[T
     else:
         rest = details
     predicate = _SYNONYMS.get(event.predicate, event.predicate)
-    is_possible = event.modality == "possible"
-    return digest(_essences(actor), predicate, _essences(object), event.negated, is_possible, _essences(rest))
+    qualifiers = event.negated, event.modality, event.direction
+    return digest(_essences(actor), predicate, _essences(object), *qualifiers, _essences(rest))
 
 
 def _has_name(tokens: list[Token]) -> bool:

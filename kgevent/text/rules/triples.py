@@ -1,14 +1,8 @@
 """Events from ready-made (actor, action, object) triples. No parser is loaded."""
 
-from collections.abc import Sequence
-
-from kgevent.records import Event, Span, worded_action
+from kgevent.records import Event, worded_action
 from kgevent.text.rules.actions import direction, read_action
 from kgevent.text.rules.generalise import action_class, acts_on, noun_class
-from kgevent.text.rules.stories import story
-from kgevent.text.tokens.casing import repair_case
-from kgevent.text.tokens.tokenizer import sentences
-from kgevent.text.tokens.tree import Token
 
 
 def event_from_triple(actor: str, action: str, object: str, hypernym_depth: int = 0) -> Event:
@@ -62,29 +56,3 @@ def stated_triple(
     if (is_negated, mood) == (read.negated, read.modality):
         return first, action, last
     return event.actor, worded_action(event.predicate, is_negated, mood), event.object
-
-
-def located_event(triple: Sequence[str], text: str, hypernym_depth: int) -> Event:
-    """The triple's event with its story, and its spans in `text`, which holds the three parts in order."""
-    first, action, last = triple
-    event = event_from_triple(first, action, last, hypernym_depth)
-    spans: list[Span | None] = []
-    position = 0
-    for part in triple:
-        start = text.find(part, position) if part else -1
-        spans.append((start, position := start + len(part)) if start >= 0 else None)
-    event.action_span = spans[1]
-    if event.voice == "passive":
-        event.actor_span, event.object_span = spans[2] if event.actor else None, spans[0]
-    else:
-        event.actor_span, event.object_span = spans[0], spans[2]
-    actor, object, details = (_tokens(words) for words in (event.actor, event.object, " ".join(event.modifiers)))
-    event.story = story(event, actor, object, details, _tokens(text))
-    return event
-
-
-def _tokens(words: str) -> list[Token]:
-    tokens = [token for sentence in sentences(words) for token in sentence]
-    if tokens:
-        repair_case(tokens)
-    return tokens

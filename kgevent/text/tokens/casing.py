@@ -4,7 +4,7 @@ from kgevent.text.lexicon import noun_lemma, uses, wordlists
 from kgevent.text.lexicon.words import LIKELY_VERB, USUALLY_VERB, Word
 from kgevent.text.tokens.tree import Sentence, Token
 
-_FORMS = wordlists.words("nouns", "legal_forms", "holding_words")
+_FORMS = wordlists.words("nouns", "legal_forms", "dotted_forms", "holding_words")
 LEGAL_FORMS = frozenset(form + stop for form in _FORMS for stop in ("", "."))
 _NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
 _COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")

@@ -8,13 +8,20 @@ from bisect import bisect_right
 _SAME_LENGTH = str.maketrans("\t\r\xa0\u2009\u202f\u3000‐‑−‘’ʼ“”„", "      ---'''\"\"\"")
 _SUSPECT = re.compile(r"[^ -~\n]|[<&]")
 _BLOCK_TAG = r"</?(?:p|br|div|li|h\d|tr|td)\b[^<>]{0,500}>"
+_INLINE_TAG = r"</?(?:a|b|i|u|em|strong|span|font|sup|sub|img|ul|ol)\b[^<>]{0,500}>"
 _REPLACED = re.compile(
     rf"(?P<block>(?i:{_BLOCK_TAG}))"
-    r"|(?P<nothing>(?i:</?(?:a|b|i|u|em|strong|span|font|sup|sub|img|ul|ol)\b[^<>]{0,500}>)"
+    rf"|(?P<nothing>(?i:{_INLINE_TAG})"
     r"|[\ud800-\udfff\u200b-\u200f\u202a-\u202e\u2060\ufeff\xad])"
     r"|&(?:amp;)?(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]{2,8});"
     r"|[^\W\d][\u0300-\u036f]{1,4}"
 )
+
+
+def words_at(text: str, start: int, end: int) -> str:
+    """A stretch of the original text, without the tags that style it."""
+    words = text[start:end]
+    return re.sub(_INLINE_TAG, "", words, flags=re.IGNORECASE) if "<" in words else words
 
 
 class CleanText:

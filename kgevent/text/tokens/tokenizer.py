@@ -12,6 +12,7 @@ MAX_SENTENCE_TOKENS = 150  # longer runs are cut, which bounds the cost of the r
 MAX_WORD_CHARACTERS = 60
 
 _ABBREVIATIONS = wordlists.words("grammar", "abbreviations")
+_AFTER_COMMA = wordlists.words("nouns", "after_comma", "dotted_forms")
 _CLITIC = r"(?i:s|re|ll|ve|m|d)\b"
 _TOKEN = re.compile(
     rf"""
@@ -23,12 +24,13 @@ _TOKEN = re.compile(
     | (?:\b[A-Za-z]{{1,3}})?[$£€¥₹](?=\ ?\.?\d)               # US$
     | [A-Za-z]{{2,6}}(?=[nN]'[tT]\b) | [nN]'[tT]\b            # wo, n't
     | (?<![^\w\ .])'{_CLITIC}
-    | (?:[$@\#]|(?<!\S)[-+.](?=\d))? \w+ (?: (?:[-./&]|(?<=\d)[,:](?=\d)|'(?!{_CLITIC})) \w+ )*
+    | (?:[$@\#]|(?<!\S)[-+.](?=\d))? \w+ (?: (?:[-./&]|(?<=\d)[,:](?=\d)|'(?!{_CLITIC})|'[sS]-) \w+ )*
     | (?P<mark>\.{{2,}}|-{{2,}}|``|''|\n|\S)
     """,
     re.VERBOSE,
 )
 _OPENS_SENTENCE = re.compile(r"""["')\]]*\s+(?:["'(\[*]|``)*\s*[A-Z0-9$#@]""")
+_CURRENCY = re.compile(r" ?[A-Z]{0,2}[$£€¥₹]\d")
 _CLOSERS = ('"', "'", "''", ")", "]", ".", "!", "?")
 _UNFINISHED = ("determiner", "preposition", "to", "conjunction", "comma", "auxiliary", "modal", "possessive")
 _BARE_POSSESSIVE = Word("'", "possessive")
@@ -47,11 +49,20 @@ def sentences(text: str) -> list[Sentence]:
             or len(found[-1]) >= MAX_SENTENCE_TOKENS
         ):
             found.append([])
-    found = [kept for sentence in found if (kept := wire.without_furniture(sentence))]
+    found = [kept for sentence in found if (kept := wire.without_furniture(_without_commas_in_names(sentence)))]
     if clean.is_shifted:
         for token in (token for sentence in found for token in sentence):
             token.start, token.end = clean.original_span(token.start, token.end)
     return found
+
+
+def _without_commas_in_names(sentence: Sentence) -> Sentence:
+    """The comma of "Norvale, Inc." parts nothing."""
+    return [
+        token
+        for token, following in zip(sentence, sentence[1:], strict=False)
+        if token.word.kind != "comma" or following.word.lower.rstrip(".") not in _AFTER_COMMA
+    ] + sentence[-1:]
 
 
 def _add_mark(match: re.Match[str], found: list[Sentence]) -> bool:
@@ -63,6 +74,13 @@ def _add_mark(match: re.Match[str], found: list[Sentence]) -> bool:
     if mark == "." and touches and _abbreviates(sentence[-1].repaired, text[end : end + 2].strip()):
         sentence[-1] = Token(f"{sentence[-1].repaired}.", sentence[-1].start, end)
         return False
+    if (
+        mark in ("-", "–")
+        and len(sentence) > 1
+        and sentence[-2].word.kind == sentence[-1].word.kind == "number"
+        and _CURRENCY.match(text, end)
+    ):
+        mark = "to"  # a range: "$0.24-$0.29"
     token = Token(mark, start, end)
     if mark == "'" and touches and _is_possessive(sentence):
         token.word = _BARE_POSSESSIVE

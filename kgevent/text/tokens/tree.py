@@ -1,15 +1,23 @@
 """The dependency tree that every parser gives and every rule reads: Penn tags and spaCy's English labels."""
 
 from collections.abc import Container
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from kgevent.text.lexicon.words import Word, look_up
+
+if TYPE_CHECKING:
+    from kgevent.text.semantics.names import Name
+
+_NO_TERMS: frozenset[str] = frozenset()
 
 
 class Token:
     """A word at [start, end) of the original text. `repaired` is the word as prose would write it."""
 
-    __slots__ = ("children", "dep", "end", "head", "index", "is_name", "repaired", "start", "confidence", "tag", "word")
+    __slots__ = (
+        "children", "confidence", "dep", "end", "head", "in_figure", "index", "is_name", "is_predicate", "name",
+        "repaired", "start", "tag", "terms", "word",
+    )  # fmt: skip
 
     def __init__(self, text: str, start: int, end: int) -> None:
         self.repaired = text
@@ -23,6 +31,10 @@ class Token:
         self.head: Token | None = None
         self.children: list[Token] = []
         self.confidence = 1.0  # of a verb: how sure the parser is that it is one
+        # The rest is set by `semantics`.
+        self.is_predicate = self.in_figure = False
+        self.terms: frozenset[str] = _NO_TERMS
+        self.name: Name | None = None
 
     def attach(self, head: "Token", dep: str) -> None:
         self.head, self.dep = head, dep

@@ -8,7 +8,7 @@ from kgevent.text.tokens.tree import Sentence, Token
 
 
 def _any_of(file: str, name: str) -> str:
-    return "|".join(sorted(map(re.escape, wordlists.words(file, name)), key=lambda word: (-len(word), word)))
+    return wordlists.any_of(wordlists.words(file, name))
 
 
 SOURCES = wordlists.words("wire", "sources")
@@ -31,7 +31,9 @@ _PREFIXES = {
 }
 _PREFIX = re.compile("|".join(_PREFIXES.values()))
 _BOUND_FORMS = wordlists.words("wire", "bound_forms")
-_SIGN_OFF = re.compile(r"\((?:Additional r|R)eporting [bB]y |Source text\b|Further company coverage")
+_SIGN_OFF = re.compile(
+    r"\((?:Additional r|R)eporting [bB]y |Source text\b|Further company coverage|\((?:Adds|Updates|Recasts|Corrects) "
+)
 
 
 def story_bounds(text: str) -> tuple[int, int]:
@@ -52,6 +54,8 @@ def without_furniture(sentence: Sentence) -> Sentence:
                 break
             end -= 1
         end -= 1
+    if end > 6 and _is_tag(sentence[0]) and sentence[1].word.kind == "opening" and sentence[3].word.lower == "%":
+        start = next((at + 1 for at in range(4, 7) if sentence[at].word.kind == "closing"), 0)  # "$NRV (+2% pre)"
     while start < end - 1 and _is_tag(sentence[start]) and not _makes_subject(sentence[start + 1]):
         start += 1
     sentence = sentence[start:end]

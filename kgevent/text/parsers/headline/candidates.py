@@ -6,7 +6,7 @@ from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import Word
 from kgevent.text.parsers.headline import weights
 from kgevent.text.parsers.headline.evidence import OPENS_OBJECT, Evidence
-from kgevent.text.rules.actions import CONTROL, INTRANSITIVE, SAYING, SELECTING
+from kgevent.text.rules.actions import ALSO_BASE_FORMS, CONTROL, INTRANSITIVE, SAYING, SELECTING
 
 ATTRIBUTIVE = wordlists.words("headlines", "attributive")
 OBJECTLESS = wordlists.words("verbs", "objectless")
@@ -137,7 +137,9 @@ def _continues(auxiliary: Word, following: Word, before: Word) -> bool:
         return following.participle
     if auxiliary.verb == "be":
         return following.participle or (following.form == "ing" and following.lower not in _ING_ADJECTIVES)
-    return following.form == ("ing" if auxiliary.kind == "to" and before.lower in ("close", "closer") else "base")
+    if auxiliary.kind == "to" and before.lower in ("close", "closer"):
+        return following.form == "ing"
+    return following.form == "base" or following.lower in ALSO_BASE_FORMS
 
 
 def _is_noun(evidence: Evidence, modal: int, verb: int) -> bool:

@@ -11,6 +11,7 @@ from kgevent.text.parsers.headline.evidence import OPENS_OBJECT
 from kgevent.text.rules.actions import CONTROL, PURPOSES
 from kgevent.text.tokens.tree import Token
 
+_EVIDENCE = wordlists.words("headlines", "evidence")
 _TIPS = wordlists.words("headlines", "tips")
 _CLAUSE_PREPOSITIONS = wordlists.words("grammar", "clause_prepositions")
 
@@ -60,6 +61,8 @@ def _is_tip_sheet(tokens: list[Token], verb: VerbGroup) -> bool:
 
 
 def _first_subject(tokens: list[Token], verb: VerbGroup) -> int:
+    if verb.start > 2 and tokens[0].word.lower == "no" and tokens[1].word.lower in _EVIDENCE and tokens[2].is_name:
+        return 2
     link = last_link(tokens, 0, verb.start, commas=False)
     subject = 0 if link is None else link + 1
     if subject < verb.start:  # "after" opens a phrase as often as a clause

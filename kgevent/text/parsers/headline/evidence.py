@@ -13,6 +13,7 @@ OPENS_OBJECT = ("determiner", "pronoun", "number", "adjective", "content")
 _EDGE = Word("", "edge")
 _POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
 COLLOCATIONS = wordlists.words("headlines", "collocations")
+_NEVER_SPLIT = wordlists.words("headlines", "never_split")
 _LINKING = wordlists.words("verbs", "linking")
 _MEASURES = wordlists.words("nouns", "units", "scales", "months")
 
@@ -35,6 +36,8 @@ class Evidence:
         if word.kind == "content":
             if word.lower in LEGAL_FORMS:
                 return weights.AFTER_LEGAL_FORM
+            if f"{word.lower} {self.words[at].verb}" in _NEVER_SPLIT:
+                return weights.IMPOSSIBLE
             if lexicon.is_compound(word.lower, self.words[at].verb):
                 return weights.ENDS_COMPOUND
             if word.lower in _MEASURES:
@@ -55,6 +58,8 @@ class Evidence:
             return weights.COLLOCATION
         if following.lower in LEGAL_FORMS and following.lower not in ("co", "group", "holding", "holdings"):
             return weights.BEFORE_LEGAL_FORM
+        if kind == "number" and following.lower[0] in "+-" and verb not in INTRANSITIVE:
+            return weights.BEFORE_SIGNED_NUMBER
         if kind == "content":
             if word.form == "base" and lexicon.is_compound(verb, lexicon.noun_lemma(following.lower)):
                 return weights.STARTS_COMPOUND

@@ -90,6 +90,8 @@ def _coordinated_verb(tokens: list[Token], before: Clause, verb: VerbGroup) -> C
     is_twin = at == before.verb.at + 2 and tokens[at - 1].word.kind == "conjunction"
     if is_twin and word.form == tokens[before.verb.at].word.form:
         weight = weights.TWIN_VERBS
+    elif verb.form == "s" and "s" in forms and _stands_between_nouns(tokens, verb.at):
+        weight = weights.COORDINATED_WITH_OBJECT
     elif verb.form in forms or verb.form in ("auxiliary", "to") or word.verb == "say":
         weight = weights.COORDINATED_ALIKE
     elif verb.form == "base":
@@ -99,6 +101,12 @@ def _coordinated_verb(tokens: list[Token], before: Clause, verb: VerbGroup) -> C
     else:
         weight = weights.COORDINATED_UNLIKE
     return Clause(verb, "conj", at - 1, at, verb.score + weight)
+
+
+def _stands_between_nouns(tokens: list[Token], at: int) -> bool:
+    """After a singular noun and a comma, and before an object, a plural noun would make a poor list."""
+    following = tokens[at + 1].word.kind if at + 1 < len(tokens) else ""
+    return tokens[at - 1].word.kind == "comma" and not tokens[at - 2].word.plural and following in OPENS_OBJECT
 
 
 def _linked_clause(tokens: list[Token], link: int, verb: VerbGroup) -> Clause | None:

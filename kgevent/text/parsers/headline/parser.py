@@ -24,8 +24,10 @@ def parse_headline(tokens: list[Token], name_penalty: float, root: Token | None 
     topic = None
     parts = _parts(tokens)
     for mark, part in parts:
-        is_source = root and mark != ";" and part is parts[-1][1] and (mark == "according" or _names_source(part))
-        candidates = [] if is_source else find_candidates(Evidence(part, name_penalty))
+        is_source = (
+            root and mark not in (";", ",") and part is parts[-1][1] and (mark == "according" or _names_source(part))
+        )
+        candidates = [] if is_source or mark == "," else find_candidates(Evidence(part, name_penalty))
         if clauses := choose_clauses(part, candidates, bool(root or topic)):
             verb, first = _attach_clauses(part, clauses), clauses[0]
             has_subject = first.subject < first.verb.start or part[0].word.kind == "question"
@@ -57,11 +59,22 @@ def _parts(tokens: list[Token]) -> list[tuple[str, list[Token]]]:
             parts.append(("according", []))
         elif kind in ("opening", "closing"):
             in_brackets = kind == "opening" and token is not tokens[0]
-        elif kind == "break" and not in_brackets:
+        elif (kind == "break" or (kind == "comma" and at > 1 and _is_bare_move(tokens[at + 1 :]))) and not in_brackets:
             parts.append((token.word.lower, []))
         elif kind not in ("quote", "symbol") and not in_brackets:
             parts[-1][1].append(token)
     return [part for part in parts if part[1]]
+
+
+def _is_bare_move(tokens: list[Token]) -> bool:
+    """As in ", orders down" and ", net profit up 5% on demand", which state a fact with no verb."""
+    at = next((at for at, token in enumerate(tokens[:5]) if token.word.lower in ("up", "down", "flat")), 0)
+    if not at or any(token.word.kind not in ("content", "adjective") for token in tokens[:at]):
+        return False
+    noun = tokens[at - 1].word
+    if noun.verb_odds > 0 or any(token.word.verb_odds >= LIKELY_VERB for token in tokens):
+        return False
+    return at + 1 == len(tokens) or tokens[at + 1].word.kind in ("number", "preposition", "break", "adverb")
 
 
 def _closes(tokens: list[Token]) -> bool:

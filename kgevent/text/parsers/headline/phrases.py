@@ -6,6 +6,7 @@ from kgevent.text.parsers.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF
 from kgevent.text.parsers.headline.evidence import COLLOCATIONS
 from kgevent.text.rules.actions import INTRANSITIVE, direction
 from kgevent.text.rules.arguments import selects
+from kgevent.text.rules.complements import PERCENT
 from kgevent.text.tokens.tree import Token
 
 _APPROXIMATIONS = wordlists.words("headlines", "approximations")
@@ -173,6 +174,8 @@ def _noun_phrase(tokens: list[Token]) -> Token | None:
             if previous:
                 joint = tokens[start - 1]
                 enclosed = end == len(tokens) - 1 or tokens[start].word.kind == "determiner"
+                restates = tokens[0].word.kind == "number" and any(t.word.lower in PERCENT for t in tokens[start:end])
+                enclosed |= restates  # "500 jobs, 11% of its staff"
                 head.attach(previous, "appos" if joint.word.kind == "comma" and enclosed else "conj")
                 joint.attach(previous, "punct" if joint.word.kind == "comma" else "cc")
             first, previous = first or head, head

@@ -51,6 +51,7 @@ BEFORE_KIND = {
     "determiner": 2.5,
 }
 COLLOCATION = 3.0  # a pair that headlines.toml lists
+BEFORE_SIGNED_NUMBER = -3.0  # "shares -4%"
 BEFORE_NAME = 1.0
 BEFORE_LEGAL_FORM = -5.0  # "Norvale Supplies Inc"
 STARTS_COMPOUND = -1.0  # "trade gap"
@@ -120,6 +121,7 @@ INTRANSITIVE_THEN_PARTICIPLE = -2.5  # "rises led by miners"
 
 # A verb after a comma or a conjunction, which shares the subject.
 TWIN_VERBS = 1.5  # "names and shames"
+COORDINATED_WITH_OBJECT = 0.7  # "rejects offer, demands overhaul"
 COORDINATED_ALIKE = -1.0  # "buys Brightwell, cuts jobs"
 COORDINATED_UNLIKE = -1.5
 COORDINATED_MISMATCH = -3.5

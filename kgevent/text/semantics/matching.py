@@ -1,0 +1,148 @@
+"""Try the type rules on a statement. Each verb or noun takes the first rule that fits it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from kgevent import tracing
+from kgevent.records import Amount
+from kgevent.text.semantics.definitions import Definitions, Rule
+from kgevent.text.semantics.effects import betterment, change_of, excess
+from kgevent.text.semantics.names import COMPANY, Name
+from kgevent.text.semantics.parties import Scene, find_parties
+from kgevent.text.semantics.statements import CHANGES, Chunk, Statement
+from kgevent.text.tokens.tree import Token
+
+_CAUSES = ("on", "as", "from")
+_LEADS_TO = ("for", "on", "over", "of", "about", "in", "to", "into", "from")  # "talks on a deal", "end of the probe"
+
+
+@dataclass(slots=True, eq=False)
+class Match:
+    rule: Rule
+    trigger: Token
+    chunk: Chunk | None  # the trigger's phrase, if it is a noun
+    statement: Statement
+    parties: list[tuple[str, Name]]
+    direction: int | None
+    modality: str
+    negated: bool
+    amounts: list[Amount] = field(default_factory=list)
+
+
+def find_matches(statement: Statement, sentence_terms: set[str], topic: list[Name], types: Definitions) -> list[Match]:
+    """The verb's match comes first, and then those of the nouns."""
+    triggers: list[tuple[Token, Chunk | None, list[int]]] = []
+    if statement.fact:
+        numbers = [number for term in statement.verb_terms for number in types.by_verb.get(term, ())]
+        triggers.append((statement.fact.action.head, None, numbers))
+    for chunk in statement.chunks:
+        if not chunk.terms.isdisjoint(types.triggers):
+            for token in reversed(chunk.tokens):  # the head first
+                triggers.append(
+                    (token, chunk, [number for term in token.terms for number in types.by_noun.get(term, ())])
+                )
+    matches = []
+    for trigger, phrase, numbers in triggers:
+        if numbers:
+            scene = Scene(statement, trigger, phrase, topic)
+            terms = _Terms(scene, sentence_terms)
+            rules = (types.rules[number] for number in sorted(set(numbers)))
+            if match := next(filter(None, (_match(rule, scene, terms, types) for rule in rules)), None):
+                matches.append(match)
+    if tracing.notes is not None:
+        tracing.notes.extend(matches)
+    replaced = {type for match in matches for type in match.rule.replaces}
+    return [match for match in matches if match.rule.type not in replaced or _stands_alone(match)]
+
+
+def _stands_alone(match: Match) -> bool:
+    """As "profit up 5%" does in "profit up 5% raises forecast", where the feed dropped a comma."""
+    later = match.statement.after(match.chunk) if match.chunk and match.chunk.side == "actor" else []
+    return bool(match.statement.fact and later) and later[0].opener in ("up", "down")
+
+
+class _Terms(dict[str, Collection[str]]):
+    """The terms at each place that a condition can name, worked out when first asked for."""
+
+    def __init__(self, scene: Scene, sentence_terms: set[str]) -> None:
+        self._scene = scene
+        self["sentence"] = sentence_terms
+
+    def __missing__(self, place: str) -> Collection[str]:
+        statement, trigger, chunk, _ = self._scene
+        terms: set[str] = set()
+        if place == "verb":
+            terms = statement.verb_terms
+        elif place == "clause":
+            terms = statement.verb_terms.union(*(part.terms for part in (*statement.actor, *statement.chunks)))
+            terms.update(part.opener for part in statement.chunks)
+        elif place == "foreground":  # the clause without its causes, which have directions of their own
+            chunks = [
+                part for part in statement.chunks if part.side or not (part.is_background or part.opener in _CAUSES)
+            ]
+            terms = {part.opener for part in chunks}.union(*(part.terms for part in chunks))
+        elif place == "place" and chunk:
+            terms = {chunk.side, chunk.opener, "background" if chunk.is_background else ""}
+        elif place == "phrase" and chunk:
+            terms = {*chunk.terms, CHANGES[change_of(trigger, chunk, statement)]}
+            terms -= trigger.terms - {term for token in chunk.tokens if token is not trigger for term in token.terms}
+            terms.update(["<head>"] * (trigger is chunk.head))
+        elif place == "before" and chunk and (before := statement.before(chunk)):
+            terms = before.terms
+        elif chunks := self._scene.chunks_at(place):
+            terms = {"<any>"}.union(*(part.terms for part in chunks[: 1 if place in ("actor", "object") else None]))
+            head = chunks[0].head
+            if head and head.name and head.name.kind in (COMPANY, "guess"):
+                terms.add("<name>")
+        self[place] = terms
+        return terms
+
+
+def _match(rule: Rule, scene: Scene, terms: _Terms, types: Definitions) -> Match | None:
+    for place, wanted, unwanted in rule.conditions:
+        found = terms[place]
+        if (wanted and wanted.isdisjoint(found)) or not unwanted.isdisjoint(found):
+            return None
+    parties = find_parties(rule, scene)
+    if rule.needs and not any(role in rule.needs for role, _ in parties):
+        return None
+    direction = _direction(rule, scene, terms)
+    return Match(rule, scene.trigger, scene.chunk, scene.statement, parties, direction, *_status(rule, scene, types))
+
+
+def _direction(rule: Rule, scene: Scene, terms: _Terms) -> int | None:
+    statement, trigger, chunk, _ = scene
+    if rule.up or rule.down:
+        near = chunk.terms if chunk else ()
+        for found in (trigger.terms if chunk else (), terms["verb"], near, terms["foreground"]):
+            if sign := rule.down.isdisjoint(found) - rule.up.isdisjoint(found):
+                return sign
+    if not isinstance(rule.direction, str):
+        return rule.direction
+    if rule.direction == "exceeding":
+        return excess(statement)
+    if chunk is None:
+        return statement.verb.change
+    return (change_of if rule.direction == "more" else betterment)(trigger, chunk, statement)
+
+
+def _status(rule: Rule, scene: Scene, types: Definitions) -> tuple[str, bool]:
+    """A verb has its own modality and negation. A noun takes them from the words that govern it."""
+    statement, trigger, chunk, _ = scene
+    fact = statement.fact
+    is_governed = fact is not None and (chunk is None or not chunk.is_background)
+    modality, negated = (fact.modality, fact.negated) if fact and is_governed else ("stated", False)
+    found = [rule.status] if rule.status else []
+    if chunk and not rule.status:
+        before = statement.before(chunk) if chunk.opener in _LEADS_TO else None
+        words = (chunk.terms - trigger.terms) | (before.terms if before else set())
+        if chunk.side or (before and before.side):
+            words |= statement.verb_terms
+        found = [status for status, listed in types.statuses.items() if not listed.isdisjoint(words)]
+        if rule.direction is not None and "negated" in found:  # a scrapped dividend is a cut, not a denial
+            found.remove("negated")
+        found = found or [rule.noun_status]
+    if found[:1] == ["negated"]:
+        negated, found = not negated, [*found[1:], "stated" if rule.status else rule.noun_status]
+    is_firmer = not found or modality == "possible" or (modality == "planned" and found[0] == "stated")
+    return modality if is_firmer else found[0], negated

@@ -1,0 +1,213 @@
+"""A sentence as statements: each clause, and each stretch with no verb, cut into phrases at its prepositions.
+
+Type rules and effects read these and not the tree, so a phrase that a parser hung on the wrong word does no harm.
+"""
+
+from dataclasses import dataclass, field
+
+from kgevent.text.lexicon import wordlists
+from kgevent.text.rules.actions import INTRANSITIVE
+from kgevent.text.rules.arguments import Phrase
+from kgevent.text.rules.facts import Proposition
+from kgevent.text.rules.generalise import action_class
+from kgevent.text.semantics.names import Name
+from kgevent.text.semantics.polarity import NEUTRAL, Polarity, verb_polarity
+from kgevent.text.tokens.tree import Sentence, Token
+
+ACTOR, OBJECT = "actor", "object"
+NO_VERB = "<none>"
+CHANGES = {1: "<up>", -1: "<down>", 0: "<level>"}
+
+_OPENERS = ("preposition", "to", "subordinator", "relative", "question", "particle")
+_ENDERS = ("break", "opening", "closing")
+_APPROXIMATIONS = {word for phrase in wordlists.words("headlines", "approximations") for word in phrase.split()}
+_BACKGROUND = wordlists.words("grammar", "circumstances") - {"by", "vs", "vs.", "versus", "than", "including"}
+_WAYS = ("up", "down")
+
+
+@dataclass(slots=True, eq=False)
+class Chunk:
+    """A phrase without the phrases that follow it. `opener` is its preposition, if it has one."""
+
+    opener: str
+    side: str
+    tokens: list[Token] = field(default_factory=list)
+    terms: set[str] = field(default_factory=set)
+    names: list[Name] = field(default_factory=list)
+    head: Token | None = None
+    is_background: bool = False  # it follows "after", "despite" or the like
+
+    def add(self, token: Token) -> None:
+        self.tokens.append(token)
+        self.terms |= token.terms
+        name = token.name
+        if name and name not in self.names:
+            self.names.append(name)
+            self.terms.add(f"<{name.kind}>")
+        kind = token.word.kind
+        if not token.in_figure and (
+            kind == "content" or (kind == "adjective" and (name or not self.head or self.head.word.kind == kind))
+        ):
+            self.head = token
+
+
+@dataclass(slots=True, eq=False)
+class Statement:
+    """`chunks` are its own phrases in reading order. `actor` may be shared with another statement."""
+
+    fact: Proposition | None
+    tokens: list[Token]
+    chunks: list[Chunk]
+    actor: list[Chunk]
+    object: list[Chunk]
+    verb_terms: set[str]
+    source: list[Name]
+    verb: Polarity = NEUTRAL
+    is_source: bool = False  # it only says who spoke
+
+    @property
+    def names(self) -> list[Name]:
+        return list(dict.fromkeys(name for chunk in (*self.actor, *self.object, *self.chunks) for name in chunk.names))
+
+    def after(self, chunk: Chunk) -> list[Chunk]:
+        return self.chunks[self.chunks.index(chunk) + 1 :] if chunk in self.chunks else []
+
+    def before(self, chunk: Chunk) -> Chunk | None:
+        at = self.chunks.index(chunk) if chunk in self.chunks else 0
+        return self.chunks[at - 1] if at else None
+
+
+def find_statements(
+    sentence: Sentence, facts: list[Proposition], sentence_of: dict[Token, Sentence]
+) -> list[Statement]:
+    """In reading order. `sentence_of` finds the words of a subject that was taken from an earlier sentence."""
+    owners = {verb: number for number, fact in enumerate(facts) for verb in fact.verbs}
+    pending = list(owners)
+    for token in pending:  # a word belongs to the nearest verb above it
+        for child in token.children:
+            if child not in owners and child.dep != "source":
+                owners[child] = owners[token]
+                pending.append(child)
+    owned: list[list[Token]] = [[] for _ in facts]
+    stretches: list[list[Token]] = [[]]
+    for token in sentence:
+        if token in owners:
+            owned[owners[token]].append(token)
+        if token.word.kind == "break" or token in owners:
+            stretches.append([])
+        elif token.word.kind not in ("quote", "symbol") and (stretches[-1] or token.word.kind != "comma"):
+            stretches[-1].append(token)
+    statements = [_clause(fact, tokens, sentence_of) for fact, tokens in zip(facts, owned, strict=True)]
+    statements += [_verbless(tokens, bool(facts)) for stretch in stretches for tokens in _split_at_changes(stretch)]
+    return sorted(statements, key=lambda statement: statement.tokens[0].start)
+
+
+def _split_at_changes(stretch: list[Token]) -> list[list[Token]]:
+    """Each part of "profit up, orders down" is a statement."""
+    parts: list[list[Token]] = [[]]
+    for token in stretch:
+        if token.word.kind == "comma" and any(word.word.lower in _WAYS or word.in_figure for word in parts[-1]):
+            if not token.name and not any(
+                word.word.kind == "preposition" for word in stretch[stretch.index(token) :][1:2]
+            ):
+                parts.append([])
+                continue
+        parts[-1].append(token)
+    return [part for part in parts if any(token.word.kind in ("content", "number") for token in part)]
+
+
+def _words(phrases: list[Phrase], sentence_of: dict[Token, Sentence]) -> list[Token]:
+    return sentence_of[phrases[0].head][phrases[0].first.index : phrases[-1].last.index + 1] if phrases else []
+
+
+def _clause(fact: Proposition, tokens: list[Token], sentence_of: dict[Token, Sentence]) -> Statement:
+    actor_words, object_words = _words(fact.actors, sentence_of), _words(fact.objects, sentence_of)
+    words = fact.predicate.split()
+    particle = fact.action.head.child("prt")
+    preposition = words[-1] if len(words) > 1 + bool(particle) else ""
+    actor = _chunks(actor_words, ACTOR, "by" if fact.passive else "")
+    object = _chunks(object_words, OBJECT, "" if fact.passive else preposition)
+    used = {*actor_words, *object_words, *fact.verbs, particle}
+    used.update(t for t in tokens if fact.action.first.index <= t.index <= fact.action.last.index and not t.name)
+    own = set(tokens)
+    chunks = [chunk for chunk in (*actor, *object) if chunk.tokens and chunk.tokens[0] in own]
+    chunks += _chunks([token for token in tokens if token not in used], "", "")
+    chunks.sort(key=lambda chunk: chunk.tokens[0].start)
+    verb_terms = {fact.predicate, " ".join(words[: 1 + bool(particle)]), f"<{fact.modality}>"}
+    verb_terms |= {"<passive>" if fact.passive else "<active>", action_class(fact.predicate, bool(object))}
+    if fact.negated:
+        verb_terms.add("<negated>")
+    source = [token.name for token in _words([fact.source] if fact.source else [], sentence_of) if token.name]
+    verb = verb_polarity(fact.predicate, bool(particle))
+    verb_terms.add(CHANGES[verb.change])
+    return Statement(
+        fact,
+        tokens,
+        _with_background(chunks, bool(verb.change) and fact.verb in INTRANSITIVE),
+        actor,
+        object,
+        verb_terms,
+        list(dict.fromkeys(source)),
+        verb,
+    )
+
+
+def _verbless(tokens: list[Token], beside_clause: bool) -> Statement:
+    chunks = _with_background(_chunks(tokens, "", ""), False)
+    actor = [chunk for chunk in chunks[:1] if not chunk.opener]
+    for chunk in actor:
+        chunk.side = ACTOR
+    is_source = beside_clause and any(token.dep == "source" or token.word.verb == "say" for token in tokens)
+    return Statement(None, tokens, chunks, actor, [], {NO_VERB}, [], is_source=is_source)
+
+
+def _with_background(chunks: list[Chunk], has_moved: bool) -> list[Chunk]:
+    """Once something has risen or fallen, "on" and "as" give the cause."""
+    is_background = False
+    for chunk in chunks:
+        is_cause = has_moved and chunk.opener in ("on", "as") and chunk.side != ACTOR
+        is_background = chunk.opener in _BACKGROUND or is_cause or (is_background and not chunk.side)
+        chunk.is_background = is_background
+        has_moved |= chunk.opener in _WAYS
+    return chunks
+
+
+def _chunks(tokens: list[Token], side: str, opener: str) -> list[Chunk]:
+    chunks = [Chunk(opener, side)]
+    for at, token in enumerate(tokens):
+        kind, chunk = token.word.kind, chunks[-1]
+        if at and token.index != tokens[at - 1].index + 1 and chunk.tokens:
+            chunks.append(chunk := Chunk("", side))
+        if token.name or token.in_figure or (not token.terms and kind != "particle"):
+            chunk.add(token)
+        elif kind in _OPENERS and not _approximates(tokens, at):
+            if chunk.opener in _WAYS and not chunk.tokens:  # "up on demand" keeps its "up"
+                chunk.add(tokens[at - 1])
+            chunks.append(Chunk(token.word.lower, side))
+        elif kind in _ENDERS or (kind == "comma" and not _joins_names(tokens, at)):
+            chunks.append(Chunk(",", side))
+        elif kind not in ("quote", "symbol"):
+            chunk.add(token)
+    if chunks[-1].opener in _WAYS and not chunks[-1].tokens:
+        chunks[-1].add(tokens[-1])
+    return [chunk for chunk in chunks if chunk.tokens]
+
+
+def _approximates(tokens: list[Token], at: int) -> bool:
+    """As "up to" and "about" do before a figure."""
+    if tokens[at].word.lower not in _APPROXIMATIONS:
+        return False
+    end = at
+    while end < len(tokens) and tokens[end].word.lower in _APPROXIMATIONS:
+        end += 1
+    words = [token.word.lower for token in tokens[max(0, at - 1) : end]]
+    is_whole = tokens[at].word.lower not in ("to", "up", "at", "as") or " ".join(words[-2:]) in (
+        "up to",
+        "at least",
+        "much as",
+    )
+    return end < len(tokens) and tokens[end].in_figure and is_whole
+
+
+def _joins_names(tokens: list[Token], at: int) -> bool:
+    return 0 < at < len(tokens) - 1 and bool(tokens[at - 1].name and tokens[at + 1].name)
