@@ -9,6 +9,7 @@ from kgevent.text.tokens.tree import Sentence, Token
 _DOUBTING = wordlists.words("verbs", "doubting")
 _THWARTING = wordlists.words("verbs", "thwarting")
 _JUDGING = wordlists.words("verbs", "judging")
+_WEIGHING = wordlists.words("verbs", "weighing")
 _TALKS = wordlists.words("headlines", "talks")
 _PLANS = PURPOSES | _TALKS | wordlists.words("headlines", "permits")
 _EVIDENCE = wordlists.words("headlines", "evidence")
@@ -156,7 +157,7 @@ def _words_of_plan(plan: Token) -> list[str]:
     """Words that would give the verb the same modality as its plan has."""
     if plan.head and lemma(plan.head) in _THWARTING:
         return ["not"]
-    return ["may"] if plan.word.lower in _TALKS else []
+    return ["may"] if plan.word.lower in _TALKS or (plan.head and lemma(plan.head) in _WEIGHING) else []
 
 
 def _is_denied(verb: Token, top: Token, sentence: Sentence) -> bool:

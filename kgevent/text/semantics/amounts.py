@@ -79,6 +79,8 @@ def find_figures(sentence: Sentence, text: str) -> list[tuple[Figure, Token]]:
             is_low_end = bool(found) and _RANGE.fullmatch(text, figure.end, found[-1][0].start)
             figure.counts = found[-1][0].counts if is_low_end else _counted(figure, tokens, sentence)
             figure.unit = "count" if figure.counts and YEAR not in tokens[0].terms else ""
+            if figure.unit and found and not is_low_end and found[-1][0].counts is figure.counts:
+                found.pop()  # a model number: "40 Norvale 737 jets"
         if figure.unit and not (figure.is_spelt and figure.unit == "count"):
             found.append((figure, tokens[0]))
             for token in tokens:

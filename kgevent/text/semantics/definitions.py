@@ -69,6 +69,7 @@ class Definitions:
         for name, entries in _table(own, "words").items():
             self._classes[name] = self._classes.get(name) or self._words(entries)[0]
         self.statuses = {status: self._classes[status] for status in STATUSES}
+        self.seeking = self._classes["seeking"]
         self._kinds = built_in["kinds"] | _table(own, "kinds")
         types = {
             name: kind for file in (own, built_in) for name, kind in file.items() if name not in ("words", "kinds")

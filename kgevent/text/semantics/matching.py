@@ -7,11 +7,12 @@ from kgevent import tracing
 from kgevent.records import Amount
 from kgevent.text.semantics.definitions import Definitions, Rule
 from kgevent.text.semantics.effects import betterment, change_of, excess
-from kgevent.text.semantics.names import COMPANY, Name
+from kgevent.text.semantics.names import COMPANY, MARKET, Name
 from kgevent.text.semantics.parties import Scene, find_parties
 from kgevent.text.semantics.statements import CHANGES, Chunk, Statement
 from kgevent.text.tokens.tree import Token
 
+_QUOTES = {"price", "yield", "rate", "share"}
 _CAUSES = ("on", "as", "from")
 _LEADS_TO = ("for", "on", "over", "of", "about", "in", "to", "into", "from")  # "talks on a deal", "end of the probe"
 
@@ -94,6 +95,8 @@ class _Terms(dict[str, Collection[str]]):
             head = chunks[0].head
             if head and head.name and head.name.kind in (COMPANY, "guess"):
                 terms.add("<name>")
+            elif head and ((head.name and head.name.kind == MARKET) or ("<market>" in terms and head.terms & _QUOTES)):
+                terms.add("<quote>")
         self[place] = terms
         return terms
 
@@ -132,10 +135,13 @@ def _status(rule: Rule, scene: Scene, types: Definitions) -> tuple[str, bool]:
     fact = statement.fact
     is_governed = fact is not None and (chunk is None or not chunk.is_background)
     modality, negated = (fact.modality, fact.negated) if fact and is_governed else ("stated", False)
+    if fact and is_governed and any(verb.word.verb in types.seeking for verb in fact.verbs[1:]):
+        modality = "possible"
     found = [rule.status] if rule.status else []
     if chunk and not rule.status:
         before = statement.before(chunk) if chunk.opener in _LEADS_TO else None
         words = (chunk.terms - trigger.terms) | (before.terms if before else set())
+        words.update(token.word.verb for token in chunk.tokens[:1] if token.word.form == "ing")  # "considering"
         if chunk.side or (before and before.side):
             words |= statement.verb_terms
         found = [status for status, listed in types.statuses.items() if not listed.isdisjoint(words)]

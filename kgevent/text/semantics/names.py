@@ -17,6 +17,7 @@ KINDS = COMPANY, PERSON, PLACE, BODY, MARKET, SECTOR, OUTLET, GUESS = (
 )  # fmt: skip
 TRADED = (COMPANY, MARKET, SECTOR)  # those for which news can be good or bad
 
+INDEX = "<index>"
 OFFICES = listed("names", "offices")
 _NEVER = listed("names", "never") | OFFICES | listed("nouns", "weekdays", "months") | {PERIOD, YEAR}
 _NOT_ALONE = listed("names", "not_alone")
@@ -90,14 +91,22 @@ def _strength(token: Token, text: str, is_lower: bool) -> int:
     if word.kind not in _OPEN_CLASSES:
         is_brand = word.kind == "number" and token.repaired[0].isdigit() and text[token.end - 1].isupper()  # 3M
         return _SURE * (is_brand and PERIOD not in token.terms and not word.lower.endswith(("th", "nd", "rd", "st")))
-    is_known = text[token.start].isupper() and not token.terms.isdisjoint(_KNOWN)
+    is_known = text[token.start].isupper() and (not token.terms.isdisjoint(_KNOWN) or _is_often_name(word.lower))
     if token.is_name or is_known or (is_lower and not word.common):
         strength = _SURE
     elif text[token.start].isupper() and word.lower in token.terms:  # and so in no listed compound
         strength = _STYLED
     else:
         return 0
-    return 0 if not token.terms.isdisjoint(_NEVER) else strength
+    return strength if token.terms.isdisjoint(_NEVER) or word.lower in _TRADES else 0
+
+
+@lru_cache(lexicon.CACHED_WORDS)
+def _is_often_name(lower: str) -> bool:
+    """As "Amazon" is, though it is a common noun too."""
+    return lexicon.uses(lower, "name") >= max(
+        2, sum(lexicon.uses(lower, part) for part in ("noun", "verb", "adjective"))
+    )
 
 
 def _run_end(sentence: Sentence, strengths: list[int], start: int) -> int:
@@ -134,7 +143,7 @@ def _joins(last: str, word: str, following: str) -> bool:
 
 def _name(sentence: Sentence, strengths: list[int], start: int, end: int, vocabulary: Terms) -> Name | None:
     run = sentence[start:end]
-    if len(run) > 1 and not _is_place(run) and not run[1].word.common and run[0].word.lower.rstrip(".") in _PLACES:
+    if len(run) > 1 and not _is_place(run) and not run[1].word.common and run[1].word.lower not in _ENDINGS | _TRADES and run[0].word.lower.rstrip(".") in _PLACES:
         return Name(run[:1], PLACE)  # "Swiss" in "Swiss Norvale"
     if len(run) == 1 and not run[0].terms.isdisjoint(_ASSETS):
         return _market(sentence, start)
@@ -149,6 +158,8 @@ def _name(sentence: Sentence, strengths: list[int], start: int, end: int, vocabu
         and not run[0].terms.isdisjoint(vocabulary)
     ):
         return None  # "orders 14 Freighters"
+    if len(run) > 1 and start not in sure and start + 1 in sure and _describes(run[0], run[1:]):
+        return None
     if len(sure) == len(run) or run[-1].word.lower in _ENDINGS:
         return None if len(run) == 1 and run[0].word.lower in _ENDINGS else _classed(run, sentence)
     if _opens_subject(sentence, start, end) and (sure or _can_name_subject(run, sentence)):
@@ -169,6 +180,12 @@ def _name(sentence: Sentence, strengths: list[int], start: int, end: int, vocabu
         return _classed(sentence[start : last + 1], sentence) if sure or last == end - 1 else None
     plain = all(token.terms.isdisjoint(vocabulary) and token.word.kind != "adverb" for token in run)
     return Name(run, GUESS) if plain and start and not run[-1].word.plural else None
+
+
+def _describes(opener: Token, rest: list[Token]) -> bool:
+    """Whether a sentence's first word only says what follows: "Refiner Norvale", "Striking Canadian workers"."""
+    is_agent_noun = opener.word.lower.endswith(("er", "or")) and not rest[0].word.common and len(opener.word.lower) > 5
+    return is_agent_noun or (_is_place(rest) and opener.word.lower not in _TRADES)
 
 
 def ends_like_company(name: Name) -> bool:
@@ -195,7 +212,11 @@ def _can_name_subject(run: list[Token], sentence: Sentence) -> bool:
         word = run[0].word
         if word.plural:
             return not following.terms.isdisjoint(OFFICES | {"former"}) or following.word.lower in _QUARTERS
-        if not run[0].terms.isdisjoint(_COMMON_OPENERS) or word.form == "ing":
+        if not run[0].terms.isdisjoint(_COMMON_OPENERS):
+            return False
+        if following.word.kind == "modal" or (following.word.lower == "shares" and word.kind == "content"):
+            return not any(polarity(run[0].terms)) and (word.form != "ing" or following.word.kind != "modal")
+        if word.form == "ing":
             return False
         if (following.is_predicate and following.word.form in ("s", "ed")) or following.word.lower in _QUARTERS:
             return not any(polarity(run[0].terms))  # "Cubic wins", but not "Weak Q2"
@@ -316,6 +337,8 @@ def _with_basket(name: Name, sentence: Sentence) -> Name:
 
 
 def _settle(name: Name, sentence: Sentence) -> None:
+    while (first := name.tokens[0].index) and not sentence[first - 1].terms and not sentence[first - 1].name:
+        name.tokens.insert(0, sentence[first - 1])  # the rest of a compound: "Wall Street"
     after = sentence[name.tokens[-1].index + 1 : name.tokens[-1].index + 6]
     is_marked = bool(after) and after[0].word.kind == "possessive"
     name.is_possessor = is_marked or name.tokens[-1].word.kind == "possessive"
@@ -323,6 +346,8 @@ def _settle(name: Name, sentence: Sentence) -> None:
         name.before_office = not token.terms.isdisjoint(OFFICES)
         if name.before_office or token.word.kind not in ("content", "adjective") or token.is_predicate:
             break
+    if name.kind == MARKET and not name.tokens[-1].terms.isdisjoint(_INDEXES):
+        name.tokens[-1].terms |= {INDEX}
     for token in name.tokens:
         token.name = name
         if name.kind not in (GUESS, MARKET, SECTOR):

@@ -10,7 +10,7 @@ from kgevent.text.rules.actions import INTRANSITIVE
 from kgevent.text.rules.arguments import Phrase
 from kgevent.text.rules.facts import Proposition
 from kgevent.text.rules.generalise import action_class
-from kgevent.text.semantics.names import Name
+from kgevent.text.semantics.names import PLACE, Name
 from kgevent.text.semantics.polarity import NEUTRAL, Polarity, verb_polarity
 from kgevent.text.tokens.tree import Sentence, Token
 
@@ -43,7 +43,7 @@ class Chunk:
         name = token.name
         if name and name not in self.names:
             self.names.append(name)
-            self.terms.add(f"<{name.kind}>")
+            self.terms.add("<origin>" if name.kind == PLACE and name.is_possessor else f"<{name.kind}>")
         kind = token.word.kind
         if not token.in_figure and (
             kind == "content" or (kind == "adjective" and (name or not self.head or self.head.word.kind == kind))
@@ -105,14 +105,12 @@ def find_statements(
 def _split_at_changes(stretch: list[Token]) -> list[list[Token]]:
     """Each part of "profit up, orders down" is a statement."""
     parts: list[list[Token]] = [[]]
-    for token in stretch:
-        if token.word.kind == "comma" and any(word.word.lower in _WAYS or word.in_figure for word in parts[-1]):
-            if not token.name and not any(
-                word.word.kind == "preposition" for word in stretch[stretch.index(token) :][1:2]
-            ):
-                parts.append([])
-                continue
-        parts[-1].append(token)
+    for at, token in enumerate(stretch):
+        has_moved = token.word.kind == "comma" and any(t.word.lower in _WAYS or t.in_figure for t in parts[-1])
+        if has_moved and not any(following.word.kind == "preposition" for following in stretch[at + 1 : at + 2]):
+            parts.append([])
+        else:
+            parts[-1].append(token)
     return [part for part in parts if any(token.word.kind in ("content", "number") for token in part)]
 
 
@@ -180,7 +178,7 @@ def _chunks(tokens: list[Token], side: str, opener: str) -> list[Chunk]:
             chunks.append(chunk := Chunk("", side))
         if token.name or token.in_figure or (not token.terms and kind != "particle"):
             chunk.add(token)
-        elif kind in _OPENERS and not _approximates(tokens, at):
+        elif (kind in _OPENERS or token.word.lower == "worth") and not _approximates(tokens, at):
             if chunk.opener in _WAYS and not chunk.tokens:  # "up on demand" keeps its "up"
                 chunk.add(tokens[at - 1])
             chunks.append(Chunk(token.word.lower, side))

@@ -46,6 +46,8 @@ def word_terms(lower: str) -> Terms:
         terms |= {" ".join([*front, last]), " ".join([*front, lexicon.noun_lemma(last)])}
         if last not in lexicon.FUNCTION_WORDS and not last.endswith(("ed", "ing")):
             terms.add(lexicon.noun_lemma(last))
+    if "/" in plain:
+        terms.update(plain.split("/"))  # "FFO/shr"
     if "-than-" in plain:
         terms.add(plain.partition("-")[0])  # "higher-than-expected" is higher
     if _PERIOD.fullmatch(plain) or plain in _PERIODS:
@@ -92,7 +94,8 @@ class Vocabulary:
             token.terms, endings = found[at]
             for words in endings:
                 first = at + 1 - len(words)
-                if first >= 0 and all(word in found[n][0] for n, word in enumerate(words[:-1], first)):
-                    if not any(part.is_predicate for part in sentence[first : at + 1]):
-                        token.terms, hidden_from = frozenset({" ".join(words), *(token.terms & {PERIOD})}), first
-                        break
+                parts = sentence[max(first, 0) : at + 1]
+                is_spelt = first >= 0 and all(word in found[n][0] for n, word in enumerate(words[:-1], first))
+                if is_spelt and not any(part.is_predicate for part in parts):
+                    token.terms, hidden_from = frozenset({" ".join(words), *(token.terms & {PERIOD})}), first
+                    break

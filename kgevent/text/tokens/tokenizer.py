@@ -74,12 +74,8 @@ def _add_mark(match: re.Match[str], found: list[Sentence]) -> bool:
     if mark == "." and touches and _abbreviates(sentence[-1].repaired, text[end : end + 2].strip()):
         sentence[-1] = Token(f"{sentence[-1].repaired}.", sentence[-1].start, end)
         return False
-    if (
-        mark in ("-", "–")
-        and len(sentence) > 1
-        and sentence[-2].word.kind == sentence[-1].word.kind == "number"
-        and _CURRENCY.match(text, end)
-    ):
+    follows_sum = any(token.repaired[-1] in "$£€¥₹" for token in sentence[-3:-1])
+    if mark in ("-", "–") and follows_sum and _CURRENCY.match(text, end):
         mark = "to"  # a range: "$0.24-$0.29"
     token = Token(mark, start, end)
     if mark == "'" and touches and _is_possessive(sentence):

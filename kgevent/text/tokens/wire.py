@@ -54,8 +54,9 @@ def without_furniture(sentence: Sentence) -> Sentence:
                 break
             end -= 1
         end -= 1
-    if end > 6 and _is_tag(sentence[0]) and sentence[1].word.kind == "opening" and sentence[3].word.lower == "%":
-        start = next((at + 1 for at in range(4, 7) if sentence[at].word.kind == "closing"), 0)  # "$NRV (+2% pre)"
+    if end > 7 and _is_tag(sentence[0]) and sentence[1].word.kind == "opening":  # "$NRV (+2% pre)"
+        words = [token.word.lower for token in sentence[:8]]
+        start = words.index(")") + 1 if "%" in words and ")" in words else 0
     while start < end - 1 and _is_tag(sentence[start]) and not _makes_subject(sentence[start + 1]):
         start += 1
     sentence = sentence[start:end]
