@@ -30,7 +30,7 @@ _AGAINST = ("vs", "vs.", "versus", "from", "against", "compared")
 _REACH = 4  # words between a count and its noun, or between a figure and the word that says what it is
 
 _FIGURE = re.compile(
-    rf"""(?<![\w.,$/])(?P<sign>(?<!\S)[-+−](?=\S))?
+    rf"""(?<![\w.,$/'’])(?P<sign>(?<!\S)[-+−](?=\S))?
     (?:(?P<symbol>{wordlists.any_of([*_SYMBOLS, *_CODES])})[ \u200b-\u200f]?(?P<late_sign>-|\((?=[\d.]+\)))?)?
     (?P<number>\d{{1,3}}(?:,\d{{2,3}})*,\d{{3}}(?:\.\d+)?|\d{{1,3}}(?:\ \d{{3}})+(?![-\d,.]\d|\d)|\d*\.?\d{{1,15}}
         |(?:{wordlists.any_of(_NUMBERS)})\b)
@@ -70,7 +70,7 @@ def find_figures(sentence: Sentence, text: str) -> list[tuple[Figure, Token]]:
     for low, high in zip(figures, figures[1:], strict=False):
         if _RANGE.fullmatch(text, low.end, high.start):
             _share_unit(low, high, text[low.end : high.start].strip().lower(), text[max(0, low.start - 9) : low.start])
-    found = []
+    found: list[tuple[Figure, Token]] = []
     for figure in reversed(figures):  # the low end of a range counts what its high end counts
         tokens = [token for token in sentence if token.start < figure.end and figure.start < token.end]
         if not tokens:

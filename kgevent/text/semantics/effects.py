@@ -154,7 +154,7 @@ def _concerned(chunks: list[Chunk]) -> list[Name]:
 def effects_of(statement: Statement, topic: list[Name]) -> dict[Name, int]:
     """The statement's sign falls on those whom it concerns, or else on `topic`. Others have their own phrase's sign."""
     value, names = _sign(statement)
-    effects = {}
+    effects: dict[Name, int] = {}
     for at, chunk in enumerate(statement.chunks):
         if chunk.opener in _EXAMPLES and at and any(name in names for name in statement.chunks[at - 1].names):
             names = names + chunk.names

@@ -120,6 +120,7 @@ def _run_end(sentence: Sentence, strengths: list[int], start: int) -> int:
                 at - 1 > start
                 and last in LEGAL_FORMS
                 and word not in _ENDINGS
+                and word != "partnership"
                 and last not in ("group", "holdings", "co")
             ):
                 break
@@ -143,7 +144,13 @@ def _joins(last: str, word: str, following: str) -> bool:
 
 def _name(sentence: Sentence, strengths: list[int], start: int, end: int, vocabulary: Terms) -> Name | None:
     run = sentence[start:end]
-    if len(run) > 1 and not _is_place(run) and not run[1].word.common and run[1].word.lower not in _ENDINGS | _TRADES and run[0].word.lower.rstrip(".") in _PLACES:
+    if (
+        len(run) > 1
+        and not _is_place(run)
+        and not run[1].word.common
+        and run[1].word.lower not in _ENDINGS | _TRADES
+        and run[0].word.lower.rstrip(".") in _PLACES
+    ):
         return Name(run[:1], PLACE)  # "Swiss" in "Swiss Norvale"
     if len(run) == 1 and not run[0].terms.isdisjoint(_ASSETS):
         return _market(sentence, start)
