@@ -108,8 +108,12 @@ def _headline_rows(bench: Bench, scorer: Any) -> Iterator[Row]:
             for found in ([map(asdict, events) for events in _extract(titles)], textacy(titles))
         )
         measure = f"{len(titles)} model-labelled headlines, {name}"
+        every, ours = ours, [event for event in ours if event["verb"]]  # the labels cover only verbs
         yield Row(measure, _scores(*scorer.score(gold, ours)), f"textacy: F1 {scorer.score(gold, peer)[0]:.3f}")
         if case is str:
+            yield Row(
+                "The same, with every event that has no verb counted as wrong", _scores(*scorer.score(gold, every))
+            )
             right = [any(scorer.matches(label, event) for label in labels[event["doc_id"]]) for event in ours]
             ranking = roc_auc_score(right, [event["confidence"] for event in ours])
             yield Row("Confidence on those headlines: right events above wrong ones", f"AUC {ranking:.2f}")
@@ -137,10 +141,16 @@ def _as_written(event: dict[str, Any]) -> tuple[str, list[str], float]:
 
 def _coverage_rows(bench: Bench) -> Iterator[Row]:
     found = _extract(_titles(bench.reuters_news, 20_000))
-    events = [event for events in found for event in events]
-    yield Row(f"Headlines with an event, of {len(found):,} from Reuters", f"{sum(map(bool, found)) / len(found):.1%}")
+    events = [event for events in found for event in events if event.verb]
+    shares = (
+        sum(any(getattr(e, field) for e in events) for events in found) / len(found) for field in ("id", "verb", "type")
+    )
+    yield Row(
+        f"Headlines, of {len(found):,} from Reuters, with an event / a verb's event / a typed event",
+        " / ".join(map("{:.1%}".format, shares)),
+    )
     classed = sum(event.action_class[-1].isdigit() for event in events)
-    yield Row("Their actions with a VerbNet class", f"{classed / len(events):.1%}")
+    yield Row("Their verbs with a VerbNet class", f"{classed / len(events):.1%}")
     heads = [(noun, words) for e in events for noun, words in ((e.actor_class, e.actor), (e.object_class, e.object))]
     common = [noun for noun, words in heads if noun and (noun == "amount" or noun in words)]
     in_wordnet = sum(bool(lexicon.noun_sense(noun)) for noun in common)
@@ -154,11 +164,16 @@ def _tree_rows(bench: Bench) -> Iterator[Row]:
         texts = [block.partition("# text = ")[2].partition("\n")[0] for block in blocks]
         from_trees = Extractor().extract([Document(title=t, conllu=b) for t, b in zip(texts, blocks, strict=True)])
         gold, ours = (
-            {(at, e.predicate, e.actor_class, e.object_class) for at, events in enumerate(found) for e in events}
+            {
+                (at, e.predicate, e.actor_class, e.object_class)
+                for at, events in enumerate(found)
+                for e in events
+                if e.verb
+            }
             for found in (from_trees, _extract(texts))
         )
         yield Row(
             f"Rules on gold Universal Dependencies trees, {len(blocks)} {name}",
-            f"{sum(map(bool, from_trees)) / len(blocks):.1%} give an event; the default parser's events "
+            f"{len({at for at, *_ in gold}) / len(blocks):.1%} give an event; the default parser's events "
             f"agree with theirs at F1 {2 * len(gold & ours) / (len(gold) + len(ours)):.2f}",
         )

@@ -94,6 +94,8 @@ class EventWriter:
     def _add_the_rest(self, events: list[Event], number: int, reading: Reading) -> None:
         """A bare move is an event. A company that is no party yet joins an untyped event, or gets one."""
         statement = reading.statement
+        if statement.fact and self._named.issuperset(statement.names):
+            return
         spans = [party["span"] for event in events for party in event.parties]
         left_out = [
             name

@@ -158,7 +158,7 @@ def test_each_company_has_its_own_effect(events):
 
 @pytest.mark.parametrize(("word", "expected"), [("atrocious", -1), ("superb", 1), ("unsatisfactory", -1)])
 def test_a_word_in_no_list_borrows_its_sign_from_wordnet(events, word, expected):
-    assert word not in polarity.LISTED
+    assert word not in polarity.POLAR_TERMS
     assert effect(events(f"Norvale has a {word} start"), "Norvale") == expected
 
 

@@ -56,17 +56,9 @@ def noun_phrases(head: Token, sentence: Sentence, keep_phrases: bool) -> tuple[l
     nouns = [head]
     for noun in nouns:
         nouns += noun.all(("conj",))
-    affirmed = [
-        noun
-        for noun in nouns
-        if sentence[noun.left_edge().index].word.lower != "not"
-        and sentence[noun.left_edge().index - 1].word.lower != "not"
-    ]
-    if affirmed == [head] != nouns:  # "buys Corvane, not Zentara"
-        return [
-            _trimmed(head, first := head.left_edge().index, _end(head, first, [], keep_phrases, False), sentence)
-        ], []
     split = 1 < len(nouns) <= MOST_CONJUNCTS and all(map(_are_two_things, nouns, nouns[1:]))
+    if nouns[1:] and all(_is_excluded(noun, sentence) for noun in nouns[1:]):
+        nouns, split = [head], True
     cut: list[Token] = []
     phrases = []
     for noun in nouns if split else [head]:
@@ -74,6 +66,12 @@ def noun_phrases(head: Token, sentence: Sentence, keep_phrases: bool) -> tuple[l
         last = _end(noun, first, cut, keep_phrases, not split)
         phrases.append(_trimmed(noun, first, last, sentence))
     return phrases, cut
+
+
+def _is_excluded(noun: Token, sentence: Sentence) -> bool:
+    """As Zentara is in "buys Corvane, not Zentara"."""
+    first = noun.left_edge().index
+    return any(token.word.lower == "not" for token in sentence[max(0, first - 1) : first + 1])
 
 
 def _end(noun: Token, first: int, cut: list[Token], keep_phrases: bool, keep_conjuncts: bool) -> int:

@@ -73,9 +73,7 @@ def _fact(verb: Token, sentence: Sentence) -> Proposition | None:
     fact.actors, fact.objects = (complements, subjects) if passive else (subjects, complements)
     fact.modifiers = modifiers_of(chain, (complement, preposition), cut, sentence)
     if not (fact.modifiers or (subjects and complements)) and len(sentence) > _LONG_SENTENCE:
-        fact.confidence *= (
-            _BARE_VERB_TRUST  # in a long sentence, a bare verb has usually lost its phrases to a wrong parse
-        )
+        fact.confidence *= _BARE_VERB_TRUST  # it has usually lost its phrases to a wrong parse
     if speaker := speaker_of(chain.top):
         fact.source = noun_phrases(speaker, sentence, keep_phrases=False)[0][0]
     return fact

@@ -25,7 +25,7 @@ _NUMBERED = listed("amounts", "numbered") | listed("nouns", "months")
 _PER_SHARE = listed("amounts", "per_share")
 _ESTIMATES = listed("amounts", "estimates")
 _MEASURES = listed("amounts", "measures") | _PER_SHARE
-LISTED = _MEASURES | _ESTIMATES
+AMOUNT_TERMS = _MEASURES | _ESTIMATES
 _AGAINST = ("vs", "vs.", "versus", "from", "against", "compared")
 _REACH = 4  # words between a count and its noun, or between a figure and the word that says what it is
 

@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 
 from kgevent.errors import KgeventError, check_choice
 from kgevent.text.lexicon import FUNCTION_WORDS
-from kgevent.text.semantics import amounts, names, polarity
+from kgevent.text.semantics.amounts import AMOUNT_TERMS, COUNT, PERCENT, SUM
+from kgevent.text.semantics.names import KINDS, NAME_TERMS, OFFICES
+from kgevent.text.semantics.polarity import POLAR_TERMS
 from kgevent.text.semantics.terms import Terms, Vocabulary, terms_of_entry
 
 STATUSES = ("negated", "possible", "stated", "planned")  # where words of several occur, the first counts
@@ -20,8 +22,8 @@ _CONDITIONS = {"verb", "actor", "object", "phrase", "before", "clause", "sentenc
 _PLACES = {"actor", "object", "owner", "possessor", "phrase", "source", "topic", "clause", *_PREPOSITIONS}
 _SETTINGS = {"example", "noun", "parties", "needs", "kinds", "effects", "direction", "up", "down", "status",
              "noun_status", "amounts", "replaces", "together"}  # fmt: skip
-_UNITS = {"sum": amounts.SUM, "percent": amounts.PERCENT, "count": amounts.COUNT}
-_SHARED_LISTS = {"offices": names.OFFICES}
+_UNITS = {"sum": SUM, "percent": PERCENT, "count": COUNT}
+_SHARED_LISTS = {"offices": OFFICES}
 
 
 class Condition(NamedTuple):
@@ -83,7 +85,7 @@ class Definitions:
         self.triggers = frozenset(self.by_noun)
         used = (terms for rule in self.rules for _, *both in rule.conditions for terms in (*both, rule.up, rule.down))
         self.business_words = self.triggers.union(*used, *self.statuses.values())
-        self.vocabulary = Vocabulary(self.business_words | names.LISTED | polarity.LISTED | amounts.LISTED)
+        self.vocabulary = Vocabulary(self.business_words | NAME_TERMS | POLAR_TERMS | AMOUNT_TERMS)
 
     def _words(self, entries: Any) -> tuple[Terms, Terms]:
         """The terms that a list wants, and those that it rules out with a minus sign."""
@@ -130,13 +132,13 @@ class Definitions:
             role: places.split() for role, places in given.get("parties", {"company": "owner actor topic"}).items()
         }
         for place in (place for places in parties.values() for place in places):
-            if place.removesuffix("'s") not in _PLACES and place.strip("<>") not in names.KINDS:
+            if place.removesuffix("'s") not in _PLACES and place.strip("<>") not in KINDS:
                 check_choice("place", place, sorted(_PLACES - _PREPOSITIONS))
         kinds = {
             role: (self._kinds | given.get("kinds", {})).get(role, self._kinds["company"]).split() for role in parties
         }
         for kind in (kind for accepted in kinds.values() for kind in accepted):
-            check_choice("kind", kind, (*names.KINDS, THING))
+            check_choice("kind", kind, (*KINDS, THING))
         for effect in given.get("effects", {}).values():
             check_choice("effect", effect, (-1, 0, 1, "direction"))
         for key in ("status", "noun_status"):

@@ -47,6 +47,8 @@ def change_of(noun: Token, chunk: Chunk, statement: Statement) -> int:
     for other in following:
         if other.opener in _WAYS:
             return _WAYS[other.opener]
+        if other.opener in ("to", "at") and other.head and other.head.terms & _LEVELS:  # "to a record"
+            return polarity(other.head.terms).change
         if other.opener not in ("of", "for", "from", "in", "at"):
             break
     if before and before.head and chunk.opener in _OF and (change := polarity(before.head.terms).change):

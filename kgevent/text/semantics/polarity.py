@@ -44,7 +44,7 @@ _LISTS = {
 }
 _COMPARING = _list("comparing")
 _UNDOING = _list("undoing")
-LISTED = _UNDOING.union(_list("neutral"), _list("flat"), *_LISTS.values())
+POLAR_TERMS = _UNDOING.union(_list("neutral"), _list("flat"), *_LISTS.values())
 _PARTS = {"change": "v", "worth": "n", "tone": "anv", "impact": "v"}  # the parts of speech that a list extends to
 _KIN = {"change": ("@",), "worth": (), "tone": ("@", "&"), "impact": ("@",)}  # hypernyms, and like adjectives
 _MOST_SENSES = 4  # a word with more is too vague to borrow a meaning
@@ -54,7 +54,7 @@ _MOST_SENSES = 4  # a word with more is too vague to borrow a meaning
 def polarity(terms: Terms, is_verb: bool = False) -> Polarity:
     """Of a word or a predicate, given its terms."""
     tables = _LISTS
-    if terms.isdisjoint(LISTED):
+    if terms.isdisjoint(POLAR_TERMS):
         tables = {name: table if is_verb or _PARTS[name] != "v" else {} for name, table in _extended().items()}
     change, worth, tone, impact = (
         next((table[term] for term in sorted(terms, key=lambda t: (-len(t), t)) if term in table), 0)

@@ -8,7 +8,8 @@ from kgevent.text.semantics.amounts import Figure, describe, find_figures
 from kgevent.text.semantics.definitions import Definitions
 from kgevent.text.semantics.effects import effects_of
 from kgevent.text.semantics.matching import Match, find_matches
-from kgevent.text.semantics.names import TRADED, Name, find_names
+from kgevent.text.semantics.name_finder import find_names
+from kgevent.text.semantics.names import TRADED, Name
 from kgevent.text.semantics.statements import Statement, find_statements
 from kgevent.text.tokens.cleaning import words_at
 from kgevent.text.tokens.tree import Sentence, Token
@@ -39,21 +40,24 @@ class Reader:
                 verb.is_predicate = True
         self._types.vocabulary.mark(sentence)
         figures = find_figures(sentence, self._text)
-        names = find_names(sentence, self._text, self._types.business_words)
+        find_names(sentence, self._text, self._types.business_words)
         statements = find_statements(sentence, facts, self._sentence_of)
         terms = {term for statement in statements for chunk in statement.chunks for term in chunk.terms}
         terms.update(
             *(statement.verb_terms for statement in statements),
             (token.word.lower for token in sentence if token.word.kind in _SMALL_WORDS),
         )
-        self._topic = _leading(statements, names) or self._topic
+        self._topic = _leading(statements) or self._topic
         readings: list[Reading] = []
         affected: set[Name] = set()
         is_question = sentence[-1].word.lower == "?"
         for statement in statements:
-            matches = [] if statement.is_source else find_matches(statement, terms, self._topic, self._types)
+            matches = (
+                [] if statement.is_source or is_question else find_matches(statement, terms, self._topic, self._types)
+            )
             unaffected = self._topic if affected.isdisjoint(self._topic) else []
-            effects = {} if statement.is_source or is_question else effects_of(statement, unaffected)
+            is_settled = statement.is_source or is_question or _types_decide(statement, matches)
+            effects = {} if is_settled else effects_of(statement, unaffected)
             readings.append(Reading(statement, matches, effects))
             affected.update(
                 readings[-1].effects, (name for match in matches if match.direction for _, name in match.parties)
@@ -95,10 +99,17 @@ class Reader:
         )
 
 
-def _leading(statements: list[Statement], names: list[Name]) -> list[Name]:
+def _types_decide(statement: Statement, matches: list[Match]) -> bool:
+    """Whether the rules give every name's effect, so that none need be composed."""
+    effects = [(name, _by_rule(role, match)) for match in matches for role, name in match.parties]
+    is_whole = {name for name, _ in effects}.issuperset(statement.names)
+    return bool(effects) and is_whole and all(effect is not None for _, effect in effects)
+
+
+def _leading(statements: list[Statement]) -> list[Name]:
     """The companies or markets of the sentence's first phrase that has any, outside its source."""
     for statement in statements:
-        is_speaker = statement.is_source and not any(token.dep == "source" for token in statement.tokens)
+        is_speaker = statement.is_source and any(token.word.verb == "say" for token in statement.tokens)
         for chunk in statement.chunks if is_speaker or not statement.is_source else ():
             if found := [name for name in chunk.names if name.kind in TRADED]:
                 return found
@@ -145,8 +156,11 @@ def _are_one(first: Match, second: Match) -> bool:
 
 def effect_on(name: Name, role: str, match: Match, reading: Reading) -> int:
     """By the type's rule for that role, reversed if the event is negated. Where that says nothing, the words decide."""
-    given = match.rule.effects.get(role)
-    effect = (match.direction or 0) if given == "direction" else given
-    if isinstance(effect, int) and (effect or given == 0):
+    if (effect := _by_rule(role, match)) is not None:
         return -effect if match.negated else effect
     return 0 if match.chunk and match.chunk.is_background else reading.effects.get(name, 0)
+
+
+def _by_rule(role: str, match: Match) -> int | None:
+    given = match.rule.effects.get(role)
+    return given if isinstance(given, int) else (match.direction or None) if given else None

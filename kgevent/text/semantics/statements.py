@@ -64,10 +64,10 @@ class Statement:
     source: list[Name]
     verb: Polarity = NEUTRAL
     is_source: bool = False  # it only says who spoke
+    names: list[Name] = field(init=False)
 
-    @property
-    def names(self) -> list[Name]:
-        return list(dict.fromkeys(name for chunk in (*self.actor, *self.object, *self.chunks) for name in chunk.names))
+    def __post_init__(self) -> None:
+        self.names = list({name: None for part in (*self.actor, *self.object, *self.chunks) for name in part.names})
 
     def after(self, chunk: Chunk) -> list[Chunk]:
         return self.chunks[self.chunks.index(chunk) + 1 :] if chunk in self.chunks else []
@@ -99,7 +99,10 @@ def find_statements(
             stretches[-1].append(token)
     statements = [_clause(fact, tokens, sentence_of) for fact, tokens in zip(facts, owned, strict=True)]
     statements += [_verbless(tokens, bool(facts)) for stretch in stretches for tokens in _split_at_changes(stretch)]
-    return sorted(statements, key=lambda statement: statement.tokens[0].start)
+    statements.sort(key=lambda statement: statement.tokens[0].start)
+    if not facts and len(statements) > 1 and not statements[-1].fact and statements[0].chunks[1:]:
+        statements[-1].is_source = all(token.name or token.word.kind == "comma" for token in statements[-1].tokens)
+    return statements
 
 
 def _split_at_changes(stretch: list[Token]) -> list[list[Token]]:
@@ -171,9 +174,13 @@ def _with_background(chunks: list[Chunk], has_moved: bool) -> list[Chunk]:
 
 
 def _chunks(tokens: list[Token], side: str, opener: str) -> list[Chunk]:
-    chunks = [Chunk(opener, side)]
+    chunks, skipped = [Chunk(opener, side)], -1
     for at, token in enumerate(tokens):
         kind, chunk = token.word.kind, chunks[-1]
+        if kind == "opening" and at and tokens[at - 1].name:
+            skipped = _end_of_ticker(tokens, at)
+        if at <= skipped:
+            continue
         if at and token.index != tokens[at - 1].index + 1 and chunk.tokens:
             chunks.append(chunk := Chunk("", side))
         if token.name or token.in_figure or (not token.terms and kind != "particle"):
@@ -189,6 +196,16 @@ def _chunks(tokens: list[Token], side: str, opener: str) -> list[Chunk]:
     if chunks[-1].opener in _WAYS and not chunks[-1].tokens:
         chunks[-1].add(tokens[-1])
     return [chunk for chunk in chunks if chunk.tokens]
+
+
+def _end_of_ticker(tokens: list[Token], start: int) -> int:
+    """Where "(NYSE: NRV)" ends, or -1 if the brackets hold more than that."""
+    for at in range(start + 1, min(start + 5, len(tokens))):
+        if tokens[at].name or tokens[at].in_figure:
+            break
+        if tokens[at].word.kind == "closing":
+            return at
+    return -1
 
 
 def _approximates(tokens: list[Token], at: int) -> bool:

@@ -13,7 +13,7 @@ from kgevent.text.semantics.reading import Reading
 from kgevent.text.semantics.statements import Chunk, Statement
 from kgevent.text.tokens.tree import Token
 
-_NOMINAL, _BACKGROUND, _MENTION = 0.7, 0.5, 0.2  # confidences
+_NOMINAL, _BACKGROUND, _MENTION = 0.4, 0.25, 0.1  # confidences
 _RELATIONS = wordlists.words("names", "relations")
 _BEFORE_COMPANY = ("with", "from", "by", "against", "to", "than", "vs", "versus")
 _ACTING_ROLES = ("buyer", "seller", "plaintiff", "authority", "rater", "supplier", "company", "market")
