@@ -26,6 +26,7 @@ _PER_SHARE = listed("amounts", "per_share")
 _ESTIMATES = listed("amounts", "estimates")
 _MEASURES = listed("amounts", "measures") | _PER_SHARE
 AMOUNT_TERMS = _MEASURES | _ESTIMATES
+_SIGNS = {"+": ["<plus>"], "-": ["<minus>"]}
 _AGAINST = ("vs", "vs.", "versus", "from", "against", "compared")
 _REACH = 4  # words between a count and its noun, or between a figure and the word that says what it is
 
@@ -63,7 +64,7 @@ class Figure:
 
 
 def find_figures(sentence: Sentence, text: str) -> list[tuple[Figure, Token]]:
-    """Each figure with its first token. Tokens of a figure get its kind as their only term."""
+    """Each figure with its first token. Tokens of a figure get its kind and its sign as their only terms."""
     if not any(token.word.has_number for token in sentence):
         return []
     figures = list(map(_figure, _FIGURE.finditer(text, sentence[0].start, sentence[-1].end)))
@@ -85,7 +86,7 @@ def find_figures(sentence: Sentence, text: str) -> list[tuple[Figure, Token]]:
             found.append((figure, tokens[0]))
             for token in tokens:
                 if token is not figure.counts:
-                    token.terms, token.in_figure = frozenset({figure.kind}), True
+                    token.terms, token.in_figure = frozenset({figure.kind, *_SIGNS.get(text[figure.start], ())}), True
     return found[::-1]
 
 

@@ -87,7 +87,7 @@ class _Terms(dict[str, Collection[str]]):
         elif place == "phrase" and chunk:
             terms = {*chunk.terms, CHANGES[change_of(trigger, chunk, statement)]}
             terms -= trigger.terms - {term for token in chunk.tokens if token is not trigger for term in token.terms}
-            terms.update(["<head>"] * (trigger is chunk.head))
+            terms.update(["<head>"] * (trigger is chunk.head), [trigger.word.lower] * trigger.word.plural)
         elif place == "before" and chunk and (before := statement.before(chunk)):
             terms = before.terms
         elif chunks := self._scene.chunks_at(place):

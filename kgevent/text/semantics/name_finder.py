@@ -30,6 +30,7 @@ from kgevent.text.semantics.names import (
     TRADES,
     Name,
     classed,
+    ends_like_company,
     is_place,
 )
 from kgevent.text.semantics.polarity import polarity
@@ -64,7 +65,7 @@ def find_names(sentence: Sentence, text: str, vocabulary: Terms) -> None:
             at = name.tokens[-1].index
         at += 1
     for name in names:
-        _settle(name, sentence)
+        _settle(name, sentence, vocabulary)
 
 
 def _is_aside(sentence: Sentence, start: int, end: int, before: Name) -> bool:
@@ -233,7 +234,7 @@ def _can_name_subject(run: list[Token], sentence: Sentence) -> bool:
     )
 
 
-def _settle(name: Name, sentence: Sentence) -> None:
+def _settle(name: Name, sentence: Sentence, vocabulary: Terms) -> None:
     while (first := name.tokens[0].index) and not sentence[first - 1].terms and not sentence[first - 1].name:
         name.tokens.insert(0, sentence[first - 1])  # the rest of a compound: "Wall Street"
     after = sentence[name.tokens[-1].index + 1 : name.tokens[-1].index + 6]
@@ -245,7 +246,12 @@ def _settle(name: Name, sentence: Sentence) -> None:
             break
     if name.kind == MARKET and not name.tokens[-1].terms.isdisjoint(INDEXES):
         name.tokens[-1].terms |= {INDEX}
+    last = name.tokens[-1]
+    is_subject = not name.tokens[0].index or name.is_possessor or any(token.is_predicate for token in after[:1])
+    names_a_thing = len(name.tokens) > 1 and not is_subject and not ends_like_company(name)  # "Ohio Steel Plant"
+    kept = last.terms & vocabulary if names_a_thing and last.word.kind == "content" and last.word.verb_odds < 2 else ()
     for token in name.tokens:
         token.name = name
         if name.kind not in (GUESS, MARKET, SECTOR):
             token.terms = name_terms(token.terms)
+    last.terms = last.terms.union(kept)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
@@ -66,7 +67,7 @@ def classed(run: list[Token], sentence: Sentence) -> Name:
         not terms.isdisjoint(INDEXES) or (rest and not rest[-1].terms.isdisjoint(ASSETS) and len(rest) == 1)
     ):
         kind = MARKET
-    elif not is_firm and (not terms.isdisjoint(BODIES) or (len(run) > 1 and not terms.isdisjoint(BODY_HEADS))):
+    elif not is_firm and (not terms.isdisjoint(BODIES) or (len(run) > 1 and _has_body_head(run))):
         kind = BODY
     elif is_place(run):
         kind = PLACE
@@ -92,3 +93,9 @@ def _names_place(lower: str) -> bool:
         return True
     classes = lexicon.named_instances().get(lower.title(), [])[:3]
     return any(synset.partition(".")[0].rpartition("_")[2] in PLACE_CLASSES for synset in classes)
+
+
+def _has_body_head(run: list[Token]) -> bool:
+    """As "Patent Office" and "Department of Energy" have, but not "City Office Trust"."""
+    heads = [run[-1], *(token for token, following in pairwise(run) if following.word.lower == "of")]
+    return any(not head.terms.isdisjoint(BODY_HEADS) for head in heads)

@@ -4,13 +4,25 @@ from typing import NamedTuple
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.semantics.definitions import THING, Rule
-from kgevent.text.semantics.names import COMPANY, GUESS, OFFICES, PERSON, Name, ends_like_company
+from kgevent.text.semantics.names import (
+    COMMON_OPENERS,
+    COMPANY,
+    GROUPS,
+    GUESS,
+    NEVER,
+    OFFICES,
+    PERSON,
+    Name,
+    ends_like_company,
+)
 from kgevent.text.semantics.statements import Chunk, Statement
-from kgevent.text.semantics.terms import PERIOD, YEAR
+from kgevent.text.semantics.terms import PERIOD, YEAR, listed
 from kgevent.text.tokens.tree import Token
 
 _PORTIONS = wordlists.words("names", "portions")
 _TIMES = {PERIOD, YEAR} | wordlists.words("nouns", "months", "weekdays")
+_NOT_IN_NAMES = NEVER | COMMON_OPENERS | GROUPS | listed("nouns", "organisations", "people") | listed("wire", "sources")
+_POSSESSIONS = wordlists.words("names", "possessions")
 _LISTING = (",", "and", "&", "or", "nor")
 
 
@@ -50,7 +62,25 @@ def find_parties(rule: Rule, scene: Scene) -> list[tuple[str, Name]]:
             taken.update(found)
             if found and not rule.together:
                 break
+    if rule.needs and not any(role in rule.needs for role, _ in parties):
+        role = next((role for role in rule.needs if "actor" in rule.parties.get(role, ())), None)
+        if role and (subject := _opening_subject(scene)):
+            parties.append((role, subject))
     return parties
+
+
+def _opening_subject(scene: Scene) -> Name | None:
+    """A short, singular subject that opens a headline is a name, even if no list knows it: "Crown castle prices"."""
+    statement = scene.statement
+    tokens = statement.actor[0].tokens if statement.fact and statement.actor else []
+    if not 0 < len(tokens) < 4 or tokens[0].index or scene.trigger in tokens or tokens[-1].word.plural:
+        return None
+    is_plain = all(
+        token.word.kind in ("content", "adjective", "number") and token.terms.isdisjoint(_NOT_IN_NAMES)
+        for token in tokens
+    )
+    is_other = any(token.name for token in tokens)
+    return Name(tokens, COMPANY) if is_plain and not is_other and not tokens[0].repaired.islower() else None
 
 
 def _names_at(place: str, kinds: list[str], scene: Scene, taken: set[Name]) -> list[Name]:
@@ -74,7 +104,7 @@ def _names_at(place: str, kinds: list[str], scene: Scene, taken: set[Name]) -> l
         names = [name for name in chunk.names if name.tokens[0].start < trigger.start] if chunk else []
         groups = [[name for name in names if name.is_possessor or (place == "owner" and name.kind != GUESS)]]
     elif place.endswith("'s"):
-        groups = [[name for name in part.names if name.is_possessor] for part in scene.chunks_at(place[:-2])]
+        groups = [[name for name in part.names if _owns(name, part)] for part in scene.chunks_at(place[:-2])]
     elif kinds[0] == THING:
         return _things(scene.chunks_at(place), scene, taken)
     elif kinds[0] == PERSON:
@@ -91,6 +121,11 @@ def _names_at(place: str, kinds: list[str], scene: Scene, taken: set[Name]) -> l
             ]:
                 return _last_listed(found, statement)
     return []
+
+
+def _owns(name: Name, chunk: Chunk) -> bool:
+    """As Norvale does in "Norvale's mill" and in "Norvale chip assets"."""
+    return name.is_possessor or bool(chunk.head and not chunk.head.name and chunk.head.word.lower in _POSSESSIONS)
 
 
 def _last_listed(names: list[Name], statement: Statement) -> list[Name]:

@@ -77,6 +77,13 @@ class Reader:
         amount = describe(figure, first, reading.statement.tokens, self._text)
         chunk = next((chunk for chunk in reading.statement.chunks if first in chunk.tokens), None)
         is_background = bool(chunk and chunk.is_background)
+        at = readings.index(reading)
+        if (
+            at
+            and not (reading.statement.fact or reading.matches or reading.statement.names)
+            and readings[at - 1].matches
+        ):
+            reading = readings[at - 1]  # "EPS: $0.53"
         takers = [
             match
             for match in reading.matches

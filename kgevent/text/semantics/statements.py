@@ -20,7 +20,7 @@ CHANGES = {1: "<up>", -1: "<down>", 0: "<level>"}
 
 _OPENERS = ("preposition", "to", "subordinator", "relative", "question", "particle")
 _ENDERS = ("break", "opening", "closing")
-_APPROXIMATIONS = {word for phrase in wordlists.words("headlines", "approximations") for word in phrase.split()}
+_APPROXIMATIONS = wordlists.words("headlines", "approximations")
 _BACKGROUND = wordlists.words("grammar", "circumstances") - {"by", "vs", "vs.", "versus", "than", "including"}
 _WAYS = ("up", "down")
 
@@ -141,6 +141,9 @@ def _clause(fact: Proposition, tokens: list[Token], sentence_of: dict[Token, Sen
     source = [token.name for token in _words([fact.source] if fact.source else [], sentence_of) if token.name]
     verb = verb_polarity(fact.predicate, bool(particle))
     verb_terms.add(CHANGES[verb.change])
+    verb_terms.update(
+        ["<judged>"] * bool(verb.tone or verb.impact), (f"{above.word.verb} to" for above in fact.verbs[1:])
+    )
     return Statement(
         fact,
         tokens,
@@ -210,18 +213,9 @@ def _end_of_ticker(tokens: list[Token], start: int) -> int:
 
 def _approximates(tokens: list[Token], at: int) -> bool:
     """As "up to" and "about" do before a figure."""
-    if tokens[at].word.lower not in _APPROXIMATIONS:
-        return False
-    end = at
-    while end < len(tokens) and tokens[end].word.lower in _APPROXIMATIONS:
-        end += 1
-    words = [token.word.lower for token in tokens[max(0, at - 1) : end]]
-    is_whole = tokens[at].word.lower not in ("to", "up", "at", "as") or " ".join(words[-2:]) in (
-        "up to",
-        "at least",
-        "much as",
-    )
-    return end < len(tokens) and tokens[end].in_figure and is_whole
+    figure = next((end for end in range(at + 1, min(at + 4, len(tokens))) if tokens[end].in_figure), at)
+    phrases = (" ".join(token.word.lower for token in tokens[start:figure]) for start in range(max(0, at - 2), at + 1))
+    return figure > at and not _APPROXIMATIONS.isdisjoint(phrases)
 
 
 def _joins_names(tokens: list[Token], at: int) -> bool:

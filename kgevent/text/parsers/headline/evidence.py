@@ -14,6 +14,8 @@ _EDGE = Word("", "edge")
 _POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
 COLLOCATIONS = wordlists.words("headlines", "collocations")
 _NEVER_SPLIT = wordlists.words("headlines", "never_split")
+_AFTER_NAME = wordlists.words("headlines", "after_name")
+_NAME_ENDINGS = wordlists.words("nouns", "name_endings")
 _LINKING = wordlists.words("verbs", "linking")
 _MEASURES = wordlists.words("nouns", "units", "scales", "months")
 
@@ -56,6 +58,8 @@ class Evidence:
         verb, kind = word.verb, following.kind
         if f"{verb} {following.lower}" in COLLOCATIONS:
             return weights.COLLOCATION
+        if not at and (following.lower in _AFTER_NAME or following.lower in _NAME_ENDINGS):
+            return weights.BEFORE_LEGAL_FORM  # "Guess Q3 loss"
         if following.lower in LEGAL_FORMS and following.lower not in ("co", "group", "holding", "holdings"):
             return weights.BEFORE_LEGAL_FORM
         if kind == "number" and following.lower[0] in "+-" and verb not in INTRANSITIVE:
