@@ -185,3 +185,24 @@ def test_a_type_changes_neither_the_triple_nor_what_an_encoder_reads():
     found = kgevent.extract([" ".join(triple) for triple in triples])
     assert [(event.modality, event.direction) for event in found] == [("possible", 0), ("stated", 1)]
     assert found[0].triple[1] == "consider" and as_table(found) == as_table(triples)
+
+
+@pytest.mark.parametrize("case", [str, str.title])
+@pytest.mark.parametrize(
+    ("frame", "wordings", "type", "direction"),
+    [
+        ("Norvale profit {} on demand", "rises jumps soars triples edges_up more_than_doubles up", "earnings", 1),
+        ("Norvale Q2 revenue {} 12 pct", "falls slides slips tumbles dives edges_down down", "earnings", -1),
+        ("Norvale shares {} 5%", "fall drop slump slide sink tank down", "price-move", -1),
+        ("Norvale {} sales target", "raises lifts ups upgrades bumps_up", "guidance", 1),
+        ("Norvale {} 2024 guidance", "cuts slashes withdraws pulls suspends", "guidance", -1),
+        ("Norvale {} profit outlook", "reaffirms keeps backs sticks_to", "guidance", 0),
+        ("Norvale {} dividend", "cuts suspends halves scraps omits", "dividend", -1),
+        ("Norvale profit {} estimates", "beats tops trounces above ahead_of", "surprise", 1),
+        ("Norvale revenue {} forecasts", "misses lags falls_short_of below comes_in_below", "surprise", -1),
+    ],
+)
+def test_like_wordings_give_one_type(events, case, frame, wordings, type, direction):
+    for wording in wordings.split():
+        found = typed(events(case(frame.format(wording.replace("_", " ")))))
+        assert [(event.type, event.direction) for event in found] == [(type, direction)], wording

@@ -76,7 +76,7 @@ def _is_aside(sentence: Sentence, start: int, end: int, before: Name) -> bool:
 
 def _strength(token: Token, text: str, is_lower: bool) -> int:
     word = token.word
-    if token.is_predicate or token.in_figure:
+    if token.is_predicate or token.in_figure or word.lower.startswith("ex-"):
         return 0
     if word.kind not in _OPEN_CLASSES:
         is_brand = word.kind == "number" and token.repaired[0].isdigit() and text[token.end - 1].isupper()  # 3M
@@ -201,8 +201,13 @@ def _opens_subject(sentence: Sentence, start: int, end: int) -> bool:
 def _can_name_subject(run: list[Token], sentence: Sentence) -> bool:
     """Whether ordinary words open a headline as a name: they do in "Target profit falls", not "Retail sales fall"."""
     following = sentence[run[-1].index + 1] if run[-1].index + 1 < len(sentence) else None
-    if following is None or not run[-1].terms.isdisjoint(TRADED_WORDS):
+    if following is None:
         return False
+    if not run[-1].terms.isdisjoint(TRADED_WORDS):  # "Desktop Metal names", but not "Crude Oil falls"
+        is_own = len(run) > 1 and run[0].terms.isdisjoint(TRADED_WORDS) and not is_place(run[:1])
+        return is_own and following.is_predicate and not polarity(frozenset({following.word.verb})).change
+    if following.word.lower in ("and", "&"):
+        return not run[-1].word.plural and any(token.is_name for token in sentence[following.index + 1 :][:1])
     if following.word.kind == "opening":
         return any(token.is_name for token in sentence[following.index + 1 : following.index + 2])  # "Gap (GPS)"
     if len(run) == 1:

@@ -6,7 +6,7 @@ from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import Word
 from kgevent.text.parsers.headline import weights
 from kgevent.text.parsers.headline.evidence import OPENS_OBJECT, Evidence
-from kgevent.text.rules.actions import ALSO_BASE_FORMS, CONTROL, INTRANSITIVE, SAYING, SELECTING
+from kgevent.text.rules.actions import ALSO_BASE_FORMS, CONTROL, INTRANSITIVE, SAYING, SELECTING, direction
 
 ATTRIBUTIVE = wordlists.words("headlines", "attributive")
 OBJECTLESS = wordlists.words("verbs", "objectless")
@@ -95,6 +95,8 @@ def _passive_fit(word: Word, following: Word) -> float | None:
 
 
 def _adverbs_before(words: list[Word], at: int) -> int:
+    if at > 2 and (words[at - 2].lower, words[at - 1].lower) == ("more", "than") and direction(words[at].verb):
+        return at - 2  # "more than halves"
     while words[at - 1].kind in ("adverb", "negation") or (words[at - 1].lower, words[at].lower) == ("no", "longer"):
         at -= 1
     return at
