@@ -36,6 +36,8 @@ def test_every_listed_verb_is_read_in_every_form(events, form):
     missed = []
     for predicate in VERBS:
         verb, _, rest = predicate.partition(" ")
+        if rest in ("higher", "lower"):
+            continue  # these take no object
         if form == "past" and rest and look_up(rest).kind != "particle":
             continue  # "brought in" is as often passive
         if form == "past" and verb == "wind":
