@@ -1,4 +1,5 @@
 import gc
+import math
 import random
 import re
 from dataclasses import replace
@@ -138,6 +139,18 @@ def test_any_text_gives_spans_into_itself_and_leaves_no_garbage():
     for document, events in zip(documents, found, strict=True):
         for event in events:
             assert_spans_hold_the_words(document.title, event)
+
+
+def test_any_jumble_of_figures_gives_finite_amounts_that_quote_the_text():
+    pieces = [*"$-%(),./²½٣ ", "oz", "5", "747", "1,000", ".5", "9" * 400, "ſix", " bln", " cents", " to ", " vs "]
+    rng = random.Random(0)
+    titles = [f"Norvale cuts {''.join(rng.choices(pieces, k=rng.randint(1, 5)))} jobs" for _ in range(2000)]
+    titles.append("Norvale cuts oz-5 000 jobs")
+    found = Extractor().extract([Document(title=title) for title in titles])
+    amounts = [(title, one) for title, events in zip(titles, found, strict=True) for e in events for one in e.amounts]
+    assert len(amounts) > 100
+    for title, amount in amounts:
+        assert math.isfinite(amount["value"]) and title[slice(*amount["span"])] == amount["text"]
 
 
 def test_events_do_not_depend_on_the_rest_of_the_batch():

@@ -33,10 +33,10 @@ _REACH = 4  # words between a count and its noun, or between a figure and the wo
 _FIGURE = re.compile(
     rf"""(?<![\w.,$/'’])(?P<sign>(?<!\S)[-+−](?=\S))?
     (?:(?P<symbol>{wordlists.any_of([*_SYMBOLS, *_CODES])})[ \u200b-\u200f]?(?P<late_sign>-|\((?=[\d.]+\)))?)?
-    (?P<number>\d{{1,3}}(?:,\d{{2,3}})*,\d{{3}}(?:\.\d+)?|\d{{1,3}}(?:\ \d{{3}})+(?![-\d,.]\d|\d)|\d*\.?\d{{1,15}}
-        |(?:{wordlists.any_of(_NUMBERS)})\b)
+    (?P<number>\d{{1,3}}(?:,\d{{2,3}}){{0,5}},\d{{3}}(?:\.\d+)?|\d{{1,3}}(?:\ \d{{3}}){{1,5}}(?![-\d,.]\d|\d)
+        |\d{{0,18}}\.\d+|\d{{1,18}}|(?a:{wordlists.any_of(_NUMBERS)})\b)
     (?(late_sign)\)?)
-    (?:[ -]?(?P<scale>{wordlists.any_of(_SCALES)})\b)?
+    (?:[ -]?(?P<scale>(?a:{wordlists.any_of(_SCALES)}))\b)?
     (?:[ -]?(?P<unit>%|(?:{wordlists.any_of([*_PERCENTS, *_CURRENCIES, *_HUNDREDTHS, *_CODES])})(?!\w)))?
     (?P<per_share>\ ?(?:/|per\ |an?\ )(?:diluted\ |common\ |basic\ )?(?:share|shr|sh|ads|unit)\b|\ each\b|\ apiece)?
     (?!\w|[.,:/]\d)""",
@@ -128,7 +128,8 @@ def _counted(figure: Figure, tokens: list[Token], sentence: Sentence) -> Token |
         return None
     if before and not before.terms.isdisjoint(_NUMBERED) and figure.scale == 1:
         return None
-    if first.start < figure.start and float(first.repaired.partition("-")[0].replace(",", "") or 0) > figure.number:
+    low_end = first.repaired.partition("-")[0].replace(",", "")
+    if first.start < figure.start and not (low_end.isdecimal() and float(low_end) <= figure.number):
         return None  # a model such as 747-8
     verb = next(
         (token for token in reversed(sentence[max(0, first.index - 4) : first.index]) if token.word.kind == "content"),
