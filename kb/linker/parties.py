@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 
 from kgevent.kb.linker.decisions import Link
 from kgevent.kb.names import core_key, words_of
-from kgevent.kb.vocabulary import PLACE_TYPES
 from kgevent.records import Event, Party, Span
 
 _UNLINKED_ROLES = ("market", "sector", "person")
-_ORGANISATIONS = ("company", "buyer", "seller", "target", "supplier", "rater")  # roles that no place is linked in
+_BUSINESSES = ("company", "buyer", "seller", "target", "supplier", "rater")
 
 
 def link_parties(event: Event, slots: Sequence[tuple[Span | None, Link]], link_alone: Callable[[Party], Link]) -> None:
@@ -18,7 +17,8 @@ def link_parties(event: Event, slots: Sequence[tuple[Span | None, Link]], link_a
         if party["role"] in _UNLINKED_ROLES:
             continue
         link = _link_of_slot(party, event, slots) or link_alone(party)
-        is_misread = link.type in PLACE_TYPES and party["role"] in _ORGANISATIONS and not link.head
+        is_business = link.ticker or link.type == "company"
+        is_misread = party["role"] in _BUSINESSES and not (link.head or is_business)  # part of a place or a college
         if link.entity and not is_misread:
             party["entity"], party["ticker"], party["link"] = link.entity, link.ticker, "self" if link.head else "part"
     for party in event.parties:
