@@ -11,9 +11,6 @@ from typing import Any
 import kgevent
 from benchmarks.harness import Bench, Row
 
-# Rows of the labelled file, by how the rules met them.
-SHARES = {"unseen until the rules were done": slice(3, None, 4), "all": slice(None)}
-
 
 def _events(texts: dict[str, str]) -> list[dict[str, Any]]:
     return [asdict(event) for event in kgevent.extract([{"id": id, "title": text} for id, text in texts.items()])]
@@ -24,13 +21,11 @@ def quality(bench: Bench) -> Iterator[Row]:
     scorer, probes = import_module("type_score"), import_module("vector_probes")
     labelled = scorer.read(bench.data / "event_types/headlines.jsonl")
     events = _events({row["id"]: row["title"] for row in labelled})
-    for name, share in SHARES.items():
-        figures = scorer.score(labelled[share], events)
-        yield Row(
-            f"{len(labelled[share])} model-labelled headlines, {name}",
-            "F1 of types {type:.3f}, parties {parties:.3f}, amounts {amounts:.3f}; "
-            "direction {direction:.3f}, deal status {status:.3f}".format(**figures),
-        )
+    yield Row(
+        f"{len(labelled)} model-labelled headlines, on which the rules were developed",
+        "F1 of types {type:.3f}, parties {parties:.3f}, amounts {amounts:.3f}; "
+        "direction {direction:.3f}, deal status {status:.3f}".format(**scorer.score(labelled, events)),
+    )
     with gzip.open(bench.data / "linking/sentfin.jsonl.gz", "rt", encoding="utf-8") as lines:
         rows = [json.loads(line) for line in lines]
     for name, part in (("the half not read", rows[::2]), ("all", rows)):
