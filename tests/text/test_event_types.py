@@ -206,3 +206,10 @@ def test_like_wordings_give_one_type(events, case, frame, wordings, type, direct
     for wording in wordings.split():
         found = typed(events(case(frame.format(wording.replace("_", " ")))))
         assert [(event.type, event.direction) for event in found] == [(type, direction)], wording
+
+
+@pytest.mark.parametrize("measure", ["Pretax profit", "Pre-tax profit", "After-tax profit", "Like-for-like sales"])
+@pytest.mark.parametrize("form", ["{} at Norvale fell 5 percent.", "Norvale {} Down 5 Percent"])
+def test_a_qualifier_of_results_is_no_name_and_no_tax(events, form, measure):
+    (event,) = typed(events(form.format(measure)))
+    assert (event.type, event.direction, parties(event)) == ("earnings", -1, {"Norvale": "company"})

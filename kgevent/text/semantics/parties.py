@@ -63,7 +63,7 @@ def find_parties(rule: Rule, scene: Scene) -> list[tuple[str, Name]]:
             if found and not rule.together:
                 break
     if rule.needs and not any(role in rule.needs for role, _ in parties):
-        role = next((role for role in rule.needs if "actor" in rule.parties.get(role, ())), None)
+        role = next((role for role in rule.needs if "actor" in rule.parties.get(role, ())), "")
         if role and (subject := _opening_subject(scene)):
             parties.append((role, subject))
     return parties

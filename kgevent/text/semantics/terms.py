@@ -44,7 +44,8 @@ def word_terms(lower: str) -> Terms:
     if "-" in plain[1:-1]:  # "write-downs" is a "write down", and "share-buyback" a buyback
         *front, last = plain.split("-")
         terms |= {" ".join([*front, last]), " ".join([*front, lexicon.noun_lemma(last)])}
-        if last not in lexicon.FUNCTION_WORDS and not last.endswith(("ed", "ing")):
+        is_timing = front[-1] in ("pre", "post", "after")  # but "pre-tax" is no tax
+        if last not in lexicon.FUNCTION_WORDS and not last.endswith(("ed", "ing")) and not is_timing:
             terms.add(lexicon.noun_lemma(last))
     if "/" in plain:
         terms.update(plain.split("/"))  # "FFO/shr"
