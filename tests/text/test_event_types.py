@@ -213,3 +213,9 @@ def test_like_wordings_give_one_type(events, case, frame, wordings, type, direct
 def test_a_qualifier_of_results_is_no_name_and_no_tax(events, form, measure):
     (event,) = typed(events(form.format(measure)))
     assert (event.type, event.direction, parties(event)) == ("earnings", -1, {"Norvale": "company"})
+
+
+@pytest.mark.parametrize("action", ["come back up", "keep it up"])
+def test_a_triple_may_end_in_a_direction_with_no_object(action):
+    (event,) = kgevent.extract([("Norvale", action, "")])
+    assert (event.actor, event.action, event.object) == ("Norvale", action, "")

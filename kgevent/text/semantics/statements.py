@@ -100,7 +100,7 @@ def find_statements(
     statements = [_clause(fact, tokens, sentence_of) for fact, tokens in zip(facts, owned, strict=True)]
     statements += [_verbless(tokens, bool(facts)) for stretch in stretches for tokens in _split_at_changes(stretch)]
     statements.sort(key=lambda statement: statement.tokens[0].start)
-    if not facts and len(statements) > 1 and not statements[-1].fact and statements[0].chunks[1:]:
+    if not facts and len(statements) > 1 and statements[0].chunks[1:]:
         statements[-1].is_source = all(token.name or token.word.kind == "comma" for token in statements[-1].tokens)
     return statements
 
@@ -196,7 +196,7 @@ def _chunks(tokens: list[Token], side: str, opener: str) -> list[Chunk]:
             chunks.append(Chunk(",", side))
         elif kind not in ("quote", "symbol"):
             chunk.add(token)
-    if chunks[-1].opener in _WAYS and not chunks[-1].tokens:
+    if tokens and chunks[-1].opener in _WAYS and not chunks[-1].tokens:
         chunks[-1].add(tokens[-1])
     return [chunk for chunk in chunks if chunk.tokens]
 
