@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from kgevent.console import log, progress
-from kgevent.store.files import sha256
+from kgevent.stamps import sha256
 
 CONDA_CHANNEL = "conda-forge"
 

@@ -135,6 +135,11 @@ class PassiveAction(str):
     triple = ("", "", "")
 
 
+def is_triple(value: Any) -> bool:
+    """Whether this has the shape of one (actor, action, object)."""
+    return isinstance(value, tuple) and len(value) == 3 and all(isinstance(part, str | None) for part in value)
+
+
 def in_reading_order(first: Any, action: Any, last: Any) -> tuple[Any, Any, Any]:
     """A triple as it is read from left to right, even if it was made from the fields of a passive event."""
     if isinstance(action, PassiveAction) and action.triple[::2] == (first, last):

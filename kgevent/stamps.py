@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,5 +29,9 @@ def _content(value: Any) -> Any:
     if value.is_dir():
         found = (path for path in value.rglob("[!.]*") if path.suffix in _SOURCE_SUFFIXES)
         return {path.relative_to(value).as_posix(): path for path in found}
-    with value.open("rb") as stream:
+    return sha256(value)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

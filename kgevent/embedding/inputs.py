@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError
-from kgevent.records import EVENT_SCHEMA, Event, in_reading_order
+from kgevent.records import EVENT_SCHEMA, Event, in_reading_order, is_triple
 from kgevent.text.rules.triples import event_from_triple, stated_triple
 
 # Never the surface action, the voice or the date: so every wording of one fact gets the same vector.
@@ -31,7 +31,7 @@ def as_table(events: Events) -> pa.Table:
     """`COLUMNS` of Events, of (actor, action, object) tuples, or of the rows of a table. One alone needs no list."""
     if getattr(events, "ndim", 0) == 2 and hasattr(events, "to_dict"):
         events = events.to_dict("records")
-    elif isinstance(events, Event | Mapping) or _is_triple(events):
+    elif isinstance(events, Event | Mapping) or is_triple(events):
         events = [events]
     if isinstance(events, pa.Table):
         if set(COLUMNS) <= set(events.column_names):
@@ -78,11 +78,6 @@ def _from_fields(fields: Mapping[str, Any]) -> Event:
     )
     qualifiers = fields.get("negated"), _text(fields.get("verb_modality")) or _text(fields.get("modality"))
     return event_from_triple(*stated_triple(actor, action, object, "actor" in fields, *qualifiers))
-
-
-def _is_triple(value: Any) -> bool:
-    """Whether this is one (actor, action, object), and not a sequence of events."""
-    return isinstance(value, tuple) and len(value) == 3 and all(isinstance(part, str | None) for part in value)
 
 
 def _text(value: Any) -> str:

@@ -16,11 +16,10 @@ from kgevent.readers.formats.base import NewsFormat, NotNews
 from kgevent.readers.news import NewsOptions, as_documents, read_news
 from kgevent.readers.sources import files_in, read_lines, rereadable
 from kgevent.readers.tables import BadRow
-from kgevent.records import EVENT_SCHEMA, Document, Event, to_table
-from kgevent.stamps import stamp
+from kgevent.records import EVENT_SCHEMA, Document, Event, is_triple, to_table
+from kgevent.stamps import sha256, stamp
 from kgevent.store.counts import Counts, count, describe_types
 from kgevent.store.export import write_events_jsonl
-from kgevent.store.files import sha256
 from kgevent.store.ingest import Ingest
 from kgevent.store.outputs import Output
 from kgevent.store.rejects import Rejects, rejects_file
@@ -81,7 +80,7 @@ def extract(
 
 def as_items(news: Any) -> Any:
     """Put a lone text or triple in a list. Three texts in a tuple are a triple unless they are headlines."""
-    if isinstance(news, tuple) and len(news) == 3 and all(isinstance(part, str | None) for part in news):
+    if is_triple(news):
         return (
             news if any(event.actor and event.verb for event in extract([part or "" for part in news[:2]])) else [news]
         )
@@ -139,15 +138,16 @@ def extract_news(
     options = NewsOptions(timezone, date_order, columns or {}, ticker, FORMATS.name_of(format) if format else None)
     pool = Workers(workers, cluster)
     inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
+    read_files = [*inputs, *([Path(types)] if types else [])]
     if jsonl:
-        Output(jsonl, inputs=[*inputs, *([Path(types)] if types else [])])
+        Output(jsonl, inputs=read_files)  # refused before a run folder is made
     with (Run.create(run) if news else Run(run)).lock() as opened:
         output = Output(jsonl, opened) if jsonl else None
         ingest = Ingest(opened)
         settings = replace(stored_settings(opened), **changes)
         prepare(settings.parser)  # first, so that a parser that can't be had leaves the run as it was
-        opened.record(extract=asdict(settings) | {"rules": RULES})
-        opened.remember_inputs([*inputs, *([Path(types)] if types else [])])
+        _adopt_rules(opened, settings)
+        opened.remember_inputs(read_files)
         with rejects_file(opened.path / "rejects.jsonl", {str(path) for path in inputs}) as rejects:
             documents = chain.from_iterable(_read(ingest, *entry, options, rejects) for entry in inputs.items())
             shards = chain(opened.event_files.missing(opened.shards), ingest.shards(documents))
@@ -175,14 +175,19 @@ def update_events(run: Run, *, typed: bool = False) -> None:
     """Finish whatever an interrupted `extract` left undone. With `typed`, events from before types are read again."""
     if typed and run.shards and not run.has_types:
         with run.lock():
-            run.record(extract=asdict(stored_settings(run)) | {"rules": RULES})
+            _adopt_rules(run, stored_settings(run))
     if not run.shards:
         raise KgeventError(f"{run.path} holds no news. Run `kgevent extract NEWS` first.")
     if run.event_files.missing(run.shards) or not run.repeats_path.exists():
         with run.lock():
             if run.event_files.missing(run.shards):  # shards of older rules must not mix with new ones
-                run.record(extract=asdict(stored_settings(run)) | {"rules": RULES})
+                _adopt_rules(run, stored_settings(run))
             extract_shards(run, stored_settings(run), run.event_files.missing(run.shards), Workers())
+
+
+def _adopt_rules(run: Run, settings: ExtractSettings) -> None:
+    """From now on, the run's events are those of these settings and of today's rules."""
+    run.record(extract=asdict(settings) | {"rules": RULES})
 
 
 def read_types(path: str | Path | None) -> str | None:

@@ -1,6 +1,5 @@
 """The file formats of a run. Each binary one carries checksums, and a read that fails names the damaged file."""
 
-import hashlib
 import io
 import json
 import zlib
@@ -30,11 +29,6 @@ def reading(path: Path) -> Iterator[None]:
         raise KgeventError(
             f"{path} is missing or damaged ({error}). Restore it from a copy, or run its stage again in a new --run."
         ) from error
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def write_bytes(path: Path, content: bytes) -> None:

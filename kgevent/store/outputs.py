@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import IO
 
 from kgevent.errors import KgeventError
+from kgevent.stamps import sha256
 from kgevent.store.atomic import atomic, scratch
-from kgevent.store.files import sha256, write_bytes
+from kgevent.store.files import write_bytes
 from kgevent.store.run import Run
 
 

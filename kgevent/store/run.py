@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 from kgevent.console import log
 from kgevent.errors import KgeventError
 from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, Event
-from kgevent.stamps import stamp
+from kgevent.stamps import sha256, stamp
 from kgevent.store import files
 from kgevent.store.atomic import is_stored, recover
 from kgevent.store.shards import Shard, ShardFiles
@@ -82,7 +82,7 @@ class Run:
 
     def remember_inputs(self, paths: Iterable[Path]) -> None:
         """Note files that a command read, so that no later command writes over them. The caller holds the lock."""
-        read = {self._place_of(path): files.sha256(path) for path in paths if path.is_file()}
+        read = {self._place_of(path): sha256(path) for path in paths if path.is_file()}
         self.record(read=self.manifest.get("read", {}) | read)
 
     def depends_on(self, path: Path) -> bool:
@@ -95,7 +95,7 @@ class Run:
         names = {*(entry["name"] for entry in news.values()), *self.manifest.get("graph_sources", ())}
         if self._place_of(path) in read or path.name in names - {Path(place).name for place in read}:
             return True
-        return path.stat().st_size > 0 and files.sha256(path) in {*read.values(), *news}
+        return path.stat().st_size > 0 and sha256(path) in {*read.values(), *news}
 
     def _place_of(self, path: Path) -> str:
         """A path from the run folder, which still holds when a whole project is moved."""

@@ -82,7 +82,7 @@ def find_figures(sentence: Sentence, text: str) -> list[tuple[Figure, Token]]:
             figure.unit = "count" if figure.counts and YEAR not in tokens[0].terms else ""
             if figure.unit and found and not is_low_end and found[-1][0].counts is figure.counts:
                 found.pop()  # a model number: "40 Norvale 737 jets"
-        if figure.unit and not (figure.is_spelt and figure.unit == "count"):
+        if figure.unit:
             found.append((figure, tokens[0]))
             for token in tokens:
                 if token is not figure.counts:

@@ -7,7 +7,7 @@ from kgevent import tracing
 from kgevent.records import Amount
 from kgevent.text.semantics.definitions import Definitions, Rule
 from kgevent.text.semantics.effects import betterment, change_of, excess
-from kgevent.text.semantics.names import COMPANY, MARKET, Name
+from kgevent.text.semantics.names import COMPANY, GUESS, MARKET, Name
 from kgevent.text.semantics.parties import Scene, find_parties
 from kgevent.text.semantics.statements import CHANGES, Chunk, Statement
 from kgevent.text.tokens.tree import Token
@@ -93,7 +93,7 @@ class _Terms(dict[str, Collection[str]]):
         elif chunks := self._scene.chunks_at(place):
             terms = {"<any>"}.union(*(part.terms for part in chunks[: 1 if place in ("actor", "object") else None]))
             head = chunks[0].head
-            if head and head.name and head.name.kind in (COMPANY, "guess"):
+            if head and head.name and head.name.kind in (COMPANY, GUESS):
                 terms.add("<name>")
             elif head and ((head.name and head.name.kind == MARKET) or ("<market>" in terms and head.terms & _QUOTES)):
                 terms.add("<quote>")

@@ -161,7 +161,7 @@ def _name(sentence: Sentence, strengths: list[int], start: int, end: int, vocabu
         return None if len(run) == 1 and run[0].word.lower in ENDINGS else classed(run, sentence)
     if sure and start and len(run) < 4 and not sentence[start - 1].terms.isdisjoint(OFFICES):
         return classed(run, sentence)
-    if _opens_subject(sentence, start, end) and (sure or _can_name_subject(run, sentence)):
+    if _opens_subject(sentence, start) and (sure or _can_name_subject(run, sentence)):
         while (
             len(run) > 1
             and not run[-1].is_name
@@ -191,7 +191,7 @@ def _is_generic(token: Token, vocabulary: Terms) -> bool:
     return not token.terms.isdisjoint(vocabulary)
 
 
-def _opens_subject(sentence: Sentence, start: int, end: int) -> bool:
+def _opens_subject(sentence: Sentence, start: int) -> bool:
     before = sentence[start - 1].word if start else None
     return (
         before is None or before.kind in ("break", "quote") or (start <= 3 and before.kind in ("possessive", "comma"))
