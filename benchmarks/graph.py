@@ -12,12 +12,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Bench, Cost, Row, best_seconds, kgevent, process
-from kgevent.kb.graph import Graph
+from kgevent.kb.graph import Graph, rows_of
 from kgevent.kb.linker import Linker
 from kgevent.kb.load import load_graph
 from kgevent.kb.transe import TransESettings, fit_transe
 from kgevent.records import Document, Event, to_documents, to_events
 from kgevent.store.run import Run
+from kgevent.tickers import ticker_key
 
 LINKING_SETS = ("reuters-128", "rss-500", "kore50", "msnbc", "news-fair-v2")
 PUBLISHED_MRR = {"codex-s": 0.354, "codex-m": 0.303}
@@ -26,12 +27,18 @@ ENTITIES, RELATIONS = 100_000, 50
 
 def speed(bench: Bench) -> Iterator[Row]:
     yield from _linking_speed(bench)
+    yield from _query_speed(bench)
     yield from _loading_speed(bench)
     yield from _transe_speed()
 
 
 def quality(bench: Bench) -> Iterator[Row]:
+    yield from _own_tickers(bench)
     yield from _mention_accuracy(bench)
+    cost = kgevent("kb", "evaluate", bench.data / "kg/findkg", "--forecast", "--split", "valid")
+    scores = json.loads(cost.stdout)
+    measure = "Forecast on FinDKG's validation weeks, on which its design was chosen: MRR"
+    yield Row(measure, f"{scores['mrr']:.3f} ({cost})", f"decayed counts: {scores['decayed_counts']['mrr']:.3f}")
     for name, published in PUBLISHED_MRR.items():
         cost = kgevent("kb", "evaluate", bench.data / "kg" / name)
         scores = json.loads(cost.stdout)
@@ -39,13 +46,42 @@ def quality(bench: Bench) -> Iterator[Row]:
         yield Row(f"TransE on {name}: filtered test MRR / hits@10", result, f"published, tuned TransE: MRR {published}")
 
 
+def _unlinked_copy(bench: Bench) -> Path:
+    folder = bench.work / "reuters-linked"
+    shutil.rmtree(folder, ignore_errors=True)
+    shutil.copytree(bench.reuters_run(), folder, ignore=shutil.ignore_patterns("links", "graph", "vectors", "models"))
+    return folder
+
+
+def _own_tickers(bench: Bench) -> Iterator[Row]:
+    folder = _unlinked_copy(bench)
+    kgevent("link", "--run", folder, "--kb", "default")
+    run = Run(folder)
+    listed = [set(map(ticker_key, tickers)) for tickers in run.documents(["tickers"])["tickers"].to_pylist()]
+    documents, in_slot, in_party = set(), set(), set()
+    for row, *slots, parties in rows_of(run.events(["doc_row", "actor_ticker", "object_ticker", "parties"])):
+        documents.add(row)
+        for found, tickers in ((in_slot, slots), (in_party, [party["ticker"] for party in parties])):
+            found.update(row for ticker in tickers if ticker and ticker_key(ticker) in listed[row])
+    shares = f"{len(in_slot) / len(documents):.1%} / {len(in_slot | in_party) / len(documents):.1%}"
+    yield Row("Reuters records linked to one of their own tickers, no `--kb`: by a slot / by a slot or a party", shares)
+
+
+def _query_speed(bench: Bench) -> Iterator[Row]:
+    count = "SELECT ?type (COUNT(*) AS ?n) { ?event kg:eventType ?type } GROUP BY ?type"
+    for measure in ("the first, which builds the store", "any later one"):
+        cost = kgevent("kb", "query", count, "--run", bench.work / "reuters-linked")
+        yield Row(f"`kgevent kb query`, events by type: {measure}", str(cost))
+    yield Row(
+        "`kgevent kb predict`", str(kgevent("kb", "predict", "AAPL", "sues", "--run", bench.work / "reuters-linked"))
+    )
+
+
 def _linking_speed(bench: Bench) -> Iterator[Row]:
     import spacy
     from spacy.matcher import PhraseMatcher
 
-    finance, folder = bench.data / "kg/finance", bench.work / "reuters-linked"
-    shutil.rmtree(folder, ignore_errors=True)
-    shutil.copytree(bench.reuters_run(), folder, ignore=shutil.ignore_patterns("links", "graph", "vectors", "models"))
+    finance, folder = bench.data / "kg/finance", _unlinked_copy(bench)
     cost, run = kgevent("link", "--run", folder, "--kb", finance), Run(folder)
     table = run.events()
     yield Row(

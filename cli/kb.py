@@ -19,12 +19,13 @@ def fetch(
     more: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     out: Annotated[str | None, Option(help="A Turtle file, or - for stdout. Default: wikidata.ttl.")] = None,
     endpoint: Annotated[str | None, Option(help="A SPARQL service. Default: Wikidata's.", metavar="URL")] = None,
+    contact: Annotated[str | None, Option(help="Your email address or URL, which Wikimedia asks for.")] = None,
     run: UnusedRun = DEFAULT_RUN,
 ) -> None:
     """Build a graph of these companies from Wikidata."""
     from kgevent.pipeline import kb
 
-    kb.fetch([*tickers, *(more or ())], out, endpoint=kb.WIKIDATA if endpoint is None else endpoint)
+    kb.fetch([*tickers, *(more or ())], out, endpoint=kb.WIKIDATA if endpoint is None else endpoint, contact=contact)
 
 
 @command.command()
@@ -43,16 +44,17 @@ def query(
     as_json: Annotated[bool, Option("--json", help="Print SPARQL's JSON results instead of CSV.")] = False,
 ) -> None:
     """Run SPARQL over a run's graph and events, or over --kb."""
-    from kgevent.kb.rdf.sparql import query_text, write_result
+    from kgevent.kb.rdf.sparql import query_text, write_answer
     from kgevent.pipeline import kb
 
-    write_result(kb.query(query_text(sparql), run, graphs), as_json)
+    write_answer(kb.answer(query_text(sparql), run, graphs), as_json)
 
 
 @command.command()
 def evaluate(
     folder: Annotated[Path, Argument(help="Holds train, valid and test files of tab-separated triples.")],
     split: Annotated[str, Option(help="test, or valid for choosing settings.")] = "test",
+    forecast: Annotated[bool, Option("--forecast", help="Score `kb predict` on a dated, id-coded set.")] = False,
     dim: int | None = None,
     epochs: int | None = None,
     batch_size: int | None = None,
@@ -73,4 +75,25 @@ def evaluate(
         "learning_rate": learning_rate,
     }
     chosen: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    print(json.dumps(kb.evaluate(folder, kb.TransESettings(**chosen, seed=seed, device=device), split=split), indent=1))
+    settings = kb.TransESettings(**chosen, seed=seed, device=device)
+    print(json.dumps(kb.evaluate(folder, settings, split=split, forecast=forecast), indent=1))
+
+
+@command.command()
+def predict(
+    head: Annotated[str, Argument(help="A name, a ticker or an id.")],
+    relation: Annotated[str, Argument(help='Such as sues, supplies, "customer of" or "agreed to buy".')],
+    on: Annotated[str | None, Option(help="Use only news from before this day.", metavar="DATE")] = None,
+    top: Annotated[int, Option(help="The number of answers.")] = 10,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    seed: Seed = 0,
+    device: Device = "auto",
+    run: RunFolder = DEFAULT_RUN,
+) -> None:
+    """Rank the likely answers to a question, with the facts behind each."""
+    from kgevent.console import printable
+    from kgevent.pipeline import forecast
+
+    settings = forecast.TransESettings(seed=seed, device=device)
+    answers = forecast.forecast(head, relation, run, on=on, top=top, settings=settings)
+    print(json.dumps(answers, indent=1) if as_json else "\n".join(map(printable, forecast.lines(answers))))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError
 from kgevent.kb.graph import NEWS, Graph
-from kgevent.kb.stage import run_graph
+from kgevent.kb.stage.graph import run_graph
 from kgevent.store.outputs import Output
 from kgevent.store.run import Run
 from kgevent.times import known_at
@@ -103,7 +103,9 @@ def _edges(targets: pa.ChunkedArray) -> dict[str, Any]:
 
 
 def _facts(graph: Graph, event_ids: pa.ChunkedArray) -> dict[str, Any]:
-    first_reports = pc.index_in(pc.replace_substring(graph.table["source"], NEWS, ""), event_ids.combine_chunks())
+    first_reports = pc.index_in(
+        pc.replace_substring_regex(graph.table["source"], f"^{NEWS}| .*", ""), event_ids.combine_chunks()
+    )
     return {
         "edge_index": np.ascontiguousarray(graph.triples[:, ::2].T),
         "edge_type": graph.triples[:, 1],

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 NEWS = "NEWS:"  # starts the id of an entity or relation, and the source of a fact, that comes from the user's news
+LISTED_TODAY = "A member of a stock index today"  # describes the companies that only the built-in graph tells of
 MAX_NEIGHBOURS = 50
 ALWAYS, NEVER = np.datetime64("0001-01-01"), np.datetime64("9999-12-31")
 GRAPH_FILES = ["entities.parquet", "facts.parquet", "relations.json"]
@@ -52,6 +53,11 @@ class Fact(NamedTuple):
     source: str = ""
 
 
+def cited_events(source: str) -> list[str]:
+    """The ids of the events that told of a fact from the news, earliest first."""
+    return source.removeprefix(NEWS).split() if source.startswith(NEWS) else []
+
+
 ENTITY_SCHEMA = pa.schema(
     [(name, pa.list_(pa.string()) if name in ("aliases", "tickers") else pa.string()) for name in Entity._fields]
 )
@@ -77,6 +83,12 @@ class Graph:
     def of(cls, entities: Iterable[Entity] = (), facts: Iterable[Sequence[Any]] = ()) -> "Graph":
         """A graph from records. A fact may be a plain (head, relation, tail) tuple."""
         return cls([], {}, FACT_SCHEMA.empty_table()).extended(entities, facts)
+
+    @classmethod
+    def of_rows(cls, entities: list[Entity], relations: dict[str, str], triples: np.ndarray) -> "Graph":
+        """A graph of undated facts that are given as positions."""
+        details = [pa.nulls(len(triples)), pa.nulls(len(triples)), pa.repeat("", len(triples))]
+        return cls(entities, relations, pa.table([*triples.T, *details], schema=FACT_SCHEMA))
 
     @classmethod
     def load(cls, folder: str | Path) -> "Graph":

@@ -17,7 +17,7 @@ SHARED_LISTS = LEGAL_FORMS, TRADES, VAGUE_ENDINGS  # with the extractor, and so 
 UNCOMMON, RARE, FREQUENT = range(3)
 FREQUENT_USES = 10  # "gap" and "target" are above it; "apple" and "oracle" are below
 TOKEN = re.compile(r"(?<=[\w.])['’][sS]\b|\$?[^\W_]+(?:(?:[&*]|\.(?=[^\W\d_]\b)|(?<=\bA)/(?=S\b))[^\W_]+)*|[&+]")
-_ASIDE = re.compile(r"\s*\([^()]*\)")
+_ASIDE = re.compile(r"\s*\([^()]*\)|\s[/\\][A-Z]{2,3}[/\\]?$|[/\\][A-Z]{2,3}[/\\]$")  # filings add a state: "/DE/"
 _SHARE_WORDS = frozenset({"class", "cl", "series", "common", "ordinary", "depositary", "public"})
 _SHARE_CLASS = re.compile(
     r"[ ,-]+(?:(?:class|cl|series)\.? [a-c]\b|common (?:stock|shares)|ordinary shares"
@@ -89,7 +89,7 @@ def without_endings(words: Sequence[str], endings: frozenset[str]) -> Sequence[s
 def plain_words(name: str) -> list[str]:
     """The words of a name, less a leading article, an aside in brackets and a share class."""
     name = html.unescape(name) if ";" in name else name  # scraped lists hold "Macy&#39;s"
-    words = words_of(_ASIDE.sub("", name) if "(" in name else name)
+    words = words_of(_ASIDE.sub("", name))
     if not _SHARE_WORDS.isdisjoint(words):
         words = words_of(_SHARE_CLASS.sub("", _ASIDE.sub("", name)))
     if len(words) > 2 and words[-1] in ("a", "b", "c") and words[-2] in legal_words() - {"and"}:  # "Inc A"

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from kgevent.kb.names import data_rows
 
 INSTANCE_OF, INDUSTRY, SECTOR, COUNTRY, PART_OF = "P31", "P452", "sector", "P17", "P361"
+OWNS, INVESTOR, EXECUTIVE_OF, MERGED = "P1830", "P1951", "executive_of", "merged_with"
+AGREED_TO_BUY, AGREED_TO_MERGE = "agreed_to_buy", "agreed_to_merge_with"
+SYMMETRIC = frozenset({"P2652", "competes_with", MERGED, AGREED_TO_MERGE})
 GROUP_TYPES = frozenset({"class", "industry", "sector"})  # these describe entities, and name none
 PLACE_TYPES = frozenset({"country", "place"})
 
@@ -33,14 +36,20 @@ def relation_labels() -> dict[str, str]:
     return {row[0]: row[1] for row in data_rows("relations.tsv")}
 
 
-def known_relations(relations: dict[str, str]) -> dict[str, str]:
-    """A graph's relation id -> the id in relations.tsv that it means, where there is one."""
-    by_name = {
+@cache
+def relation_names() -> dict[str, str]:
+    """Each label of a relation in relations.tsv -> its id."""
+    return {
         name: id
         for id, label, _, _, others, _, _ in data_rows("relations.tsv")
         for name in (label, *others.split(","))
         if name
     }
+
+
+def known_relations(relations: dict[str, str]) -> dict[str, str]:
+    """A graph's relation id -> the id in relations.tsv that it means, where there is one."""
+    by_name = relation_names()
     found = {id: id if id in relation_labels() else by_name.get(label.lower()) for id, label in relations.items()}
     return {id: known for id, known in found.items() if known}
 

@@ -18,6 +18,7 @@ _EXPORTS = {
     "extract_news": "pipeline.extract",
     "status": "pipeline.status",
     "link": "pipeline.link",
+    "forecast": "pipeline.forecast",
     "embed": "pipeline.embed",
     "load": "pipeline.embed",
     "similar": "pipeline.similar",

@@ -113,6 +113,7 @@ class Event:
     # What the verb alone says, where `modality` and `direction` are those of the type: a bid is only a possible deal.
     verb_modality: str | None = None
     verb_direction: int | None = None
+    thread: str | None = None  # equal for the reports of one deal or case
 
     def __post_init__(self) -> None:
         if self.voice == "passive":

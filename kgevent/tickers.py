@@ -64,6 +64,11 @@ def clean_ticker(ticker: str) -> str:
     return re.sub(r"^(\$|(NASDAQ|NYSE|AMEX) ?: ?)|\.$", "", unicodedata.normalize("NFKC", ticker).strip().upper())
 
 
+def is_placeholder(ticker: str) -> bool:
+    """What a list of companies writes for one that has no ticker. NA and NAN are real ones."""
+    return ticker.strip().strip("#").upper() in ("N/A", "N.A.", "NONE", "NULL", "-", "--", "?", "PRIVATE", "UNLISTED")
+
+
 def _suffixed(ticker: str) -> str:
     """`TYO:7203` -> `7203.T`, and `NRV US Equity` -> `NRV US`."""
     ticker = clean_ticker(ticker).removesuffix(" EQUITY")

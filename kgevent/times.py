@@ -26,6 +26,11 @@ def iso_date(value: str | date, option: str) -> str:
         raise KgeventError(f"{option} must be a date such as 2020-12-31, not {value!r}.") from None
 
 
+def days_between(first: str | None, last: str | None) -> int:
+    """Of two ISO dates; 0 if either is unknown."""
+    return (date.fromisoformat(last) - date.fromisoformat(first)).days if first and last else 0
+
+
 def midnight_date(moment: datetime, zones: Iterable[tzinfo | None] = ()) -> date | None:
     """The date that a time stands for, if it is exactly midnight as written, in UTC or in one of `zones`."""
     others = [moment.astimezone(zone) for zone in (UTC, *zones) if zone] if moment.tzinfo else []

@@ -1,11 +1,15 @@
 """Links the names in events to a graph's entities, and abstains when unsure.
 
 `mentions` finds the names in a slot, through `name_index`. `evidence` adds up `weights` for each entity that a name
-may mean, and `decisions` picks one. Only the event's own document counts, and the graph as `timeline` has it that day.
+may mean, and `decisions` picks one. The graph counts as `timeline` has it on the event's day.
+
+`tags` matches names with the record's own tickers, by `abbreviations` and by the `feed_names` that earlier records
+taught. `feed_links` settles each name between the two.
 """
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
 
 from kgevent.collector import collector_paused
 from kgevent.kb.graph import Graph
@@ -13,9 +17,12 @@ from kgevent.kb.linker import evidence
 from kgevent.kb.linker.claims import Claim, claim_of
 from kgevent.kb.linker.decisions import NO_LINK, Link, SlotLinker
 from kgevent.kb.linker.evidence import Context, Setting
+from kgevent.kb.linker.feed_links import FeedLinks
+from kgevent.kb.linker.feed_names import FeedNames
 from kgevent.kb.linker.mentions import Scanner
 from kgevent.kb.linker.name_index import NameIndex
-from kgevent.kb.linker.parties import link_parties
+from kgevent.kb.linker.parties import link_parties, unless_misread, with_source
+from kgevent.kb.linker.tags import TagMatch, match_in, match_tags, naming_texts
 from kgevent.kb.names import word_list
 from kgevent.kb.vocabulary import stated_relations
 from kgevent.records import Document, Event, Party
@@ -32,12 +39,14 @@ class Linker:
     'NRV'
     """
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, feed: FeedNames | None = None) -> None:
         self.graph = graph = graph.without_news()
+        self.feed = feed or FeedNames()
         with collector_paused():
             index = NameIndex(graph)
         self._timeline = timeline = index.timeline
         self._slots = SlotLinker(graph, index)
+        self._feed_links = FeedLinks(graph, index, self.feed, self._slots.class_of)
         self._scans = [timeline.cached(Scanner(index, lower).scan) for lower in (False, True)]
         self._relations = lru_cache(1024)(lambda day: stated_relations(timeline.relations()))
 
@@ -57,17 +66,23 @@ class Linker:
     def _link_all(self, events: Iterable[Event], documents: Iterable[Document] | None) -> list[Claim | None]:
         if documents is None:
             return [
-                self._link(event, "", Context((event.actor, event.object), (), event.published)) for event in events
+                self._link(event, "", Context((event.actor, event.object), (), event.published), {}) for event in events
             ]
-        claims, previous = [], None
-        for event, document in zip(events, documents, strict=True):
-            if document is not previous:
-                context = Context((document.title, document.abstract, document.body), document.tickers, event.published)
-                previous = document
-            claims.append(self._link(event, "" if document.triple else getattr(document, event.field), context))
+        claims = []
+        for _, pairs in groupby(zip(events, documents, strict=True), lambda pair: id(pair[1])):
+            own, (document, *_) = zip(*pairs, strict=True)
+            context = Context((document.title, document.abstract, document.body), document.tickers, own[0].published)
+            matches = {}
+            if document.tickers or self.feed.lessons:
+                texts = naming_texts((event.actor, event.object, event.parties) for event in own)
+                texts += [event.source for event in own if event.source and event.source not in texts]
+                matches = match_tags(texts, document.tickers, context.day, self.feed)
+            for event in own:
+                text = "" if document.triple else getattr(document, event.field)
+                claims.append(self._link(event, text, context, matches))
         return claims
 
-    def _link(self, event: Event, text: str, context: Context) -> Claim | None:
+    def _link(self, event: Event, text: str, context: Context, matches: dict[str, TagMatch]) -> Claim | None:
         self._timeline.move_to(event.published)
         style = evidence.style_of(event.action, text or event.actor + event.object)
         scan = self._scans[style == "lower"]
@@ -84,13 +99,22 @@ class Linker:
             opens = evidence.opens_sentence(text, event.object_span, passive or not event.actor)
             setting = Setting(style, opens, event.predicate in _PATIENTS, False)
             object = self._slots.link(event.object, object_slot, setting, context)
+        event.parties = with_source(event, text)
+        if event.parties:
+            actor, object = (unless_misread(link, event, context.tickers) for link in (actor, object))
+            slots = (event.actor_span, actor), (event.object_span, object)
+            link_parties(
+                event,
+                slots,
+                lambda party: self._link_party(party, event, style, text, context),
+                lambda party, link: self._feed_links.settle(link, matches.get(party["text"]), context),
+            )
+        actor = self._feed_links.settle(actor, match_in(event.actor, matches), context)
+        object = self._feed_links.settle(object, match_in(event.object, matches), context)
         event.actor_entity, event.actor_ticker = actor.entity, actor.ticker
         event.object_entity, event.object_ticker = object.entity, object.ticker
         event.actor_class = actor.category or event.actor_class
         event.object_class = object.category or event.object_class
-        if event.parties:
-            slots = (event.actor_span, actor), (event.object_span, object)
-            link_parties(event, slots, lambda party: self._link_party(party, event, style, text, context))
         stated = self._relations(self._timeline.day).get(event.predicate)
         if stated and not stated.fits(actor.type, object.type):
             stated = None

@@ -36,12 +36,14 @@ def claim_of(event: Event, whole_actor: bool, whole_object: bool, stated: Stated
 
 @lru_cache(100_000)
 def _news_id(text: str) -> str | None:
-    """An id for a slot that is a proper name and nothing else."""
+    return NEWS + core_key(text) if is_proper_name(text) and not all(map(commonness, words_of(text))) else None
+
+
+def is_proper_name(text: str) -> bool:
+    """Whether a text has the form of a name and nothing else."""
     if _NOT_IN_A_NAME.search(text) or text.count(" ") >= _MAX_NAME_WORDS:
-        return None
+        return False
     keys = words_of(text)
     if not all(word_list(name).isdisjoint(keys) for name in ("business", "abbreviation")):
-        return None
-    if not word_list("function").isdisjoint(set(keys) - {"and", "the", "s"}):
-        return None
-    return None if all(map(commonness, keys)) else NEWS + core_key(text)
+        return False
+    return word_list("function").isdisjoint(set(keys) - {"and", "the", "s"})

@@ -48,7 +48,7 @@ class SlotLinker:
         self._index, self._entities, self._timeline = index, graph.entities, index.timeline
         self._decided: dict[tuple[str, Setting, frozenset[str]], Link] = {}
         self._classes = lru_cache(None)(lambda dated: Classes(graph, dated))
-        self._class_of = self._timeline.cached(self._class_on_the_day)
+        self.class_of = self._timeline.cached(self._class_on_the_day)
 
     def _class_on_the_day(self, row: int) -> str:
         return self._classes(self._timeline.hides_entities()).of(row)
@@ -82,7 +82,7 @@ class SlotLinker:
                 ticker = self._ticker(other.row, context)
         if not head and entity.type in PLACE_TYPES and _ends_in_name(text, setting):
             return NO_LINK  # "China's Zentara" is about Zentara
-        return Link(entity.id, ticker, head, self._class_of(row) if head else "", entity.type, mention.key)
+        return Link(entity.id, ticker, head, self.class_of(row) if head else "", entity.type, mention.key)
 
     def _pick(self, choices: list[_Choice]) -> _Choice:
         """Of the longest matches, a listed company; then the phrase's head; then anything but a place."""
@@ -151,12 +151,13 @@ class SlotLinker:
         if len(rows) < 2:
             return rows[0] if rows else None
         (top, best), *others = sorted(((scores[row] + self._index.prominence(row), row) for row in rows), reverse=True)
-        rivals = (
+        rivals = [
             row
             for score, row in others
             if score > top - (weights.LISTED_MARGIN if self._entities[row].tickers else weights.MARGIN)
-        )
-        return best if all(self._index.are_one_company(best, row) for row in rivals) else None
+        ]
+        is_one = all(self._index.are_one_company(best, row) for row in rivals)
+        return self._index.common_stock([best, *rivals]) if is_one else None
 
 
 def _ends_in_name(text: str, setting: Setting) -> bool:

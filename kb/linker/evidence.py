@@ -27,16 +27,16 @@ class Setting(NamedTuple):
 class Context:
     """What one document offers. `consulted` notes any use of its text or date."""
 
-    __slots__ = ("_letters", "_published", "_texts", "consulted", "tickers")
+    __slots__ = ("_letters", "_texts", "consulted", "day", "tickers")
 
     def __init__(self, texts: Sequence[str], tickers: Sequence[str], published: str | None) -> None:
-        self._texts, self._published, self._letters = texts, published, ""
+        self._texts, self.day, self._letters = texts, published and published[:10], ""
         self.tickers = frozenset(map(ticker_key, tickers))
         self.consulted = False
 
     def falls_in(self, start: str, end: str) -> bool:
         self.consulted = True
-        return not self._published or start <= self._published[:10] <= end
+        return not self.day or start <= self.day <= end
 
     def mentions_any(self, keys: Collection[str]) -> bool:
         if not keys:
@@ -77,7 +77,8 @@ def scores(mention: Mention, whole: bool, setting: Setting, context: Context) ->
             score = _of_code(candidate, mention, whole, as_name, setting)
         else:
             score = _of_name(candidate, mention, as_name, setting)
-        if mention.key in _MARKETS and (candidate.ticker_keys or candidate.obscure) and not mention.legal:
+        is_market = mention.numbered or mention.key in _MARKETS
+        if is_market and (candidate.ticker_keys or candidate.obscure) and not mention.legal:
             score += weights.NAME_OF_A_MARKET
         if candidate.ticker_keys:
             score += weights.UNLIKE_A_COMPANY * mention.unlike_company
@@ -95,7 +96,8 @@ def _of_name(candidate: Candidate, mention: Mention, as_name: float, setting: Se
     if one_word and score < weights.NAME + weights.ALIAS and (shared or mention.before >= CAPITAL_WORD):
         score += weights.SHORT_FORM_OF_MANY
     is_unlikely = candidate.obscure and mention.commonness
-    if is_unlikely and mention.follows_name:
+    is_generic = one_word and (mention.familiar or candidate.has_article)  # "Kansas City Southern", "US Bancorp"
+    if (is_unlikely and mention.follows_name) or (is_generic and mention.joins_name and candidate.ticker_keys):
         score += weights.LONGER_NAME
     score += as_name
     if is_unlikely and one_word and not (mention.head and setting.style == "sentence"):

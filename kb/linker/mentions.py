@@ -7,7 +7,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from kgevent.kb.linker import weights
-from kgevent.kb.linker.name_index import Candidate, NameIndex
+from kgevent.kb.linker.name_index import Candidate, NameIndex, places
 from kgevent.kb.names import (
     FREQUENT,
     TOKEN,
@@ -57,6 +57,8 @@ class Mention:
     marked: bool = False  # a possessive, "shares" or "retailer" is beside it
     unlike_company: bool = False  # "CEO Pearson", "the Amazon"
     follows_name: bool = False  # "Brazilian Senate"
+    joins_name: bool = False  # the same, with no possessive between them
+    numbered: bool = False  # "S&P 500"
     before: int = NOTHING
     after: int = NOTHING
     renamed: bool = False  # the capitals after it spell another company: "Apple Hospitality"
@@ -170,6 +172,7 @@ class Scanner:
         if end < length and gaps[end] in _TOUCHING and not any(span[0] == end for span in named):
             after = self._beside(tokens, end)
         preceding, following = keys[first - 1] if first else "", keys[end] if end < length else ""
+        follows_place = preceding in places() and texts[first - 1][0].isupper()
         joined = following == "and" and texts[end] == "&" and not any(span[0] == end + 1 for span in named)
         spells_company = not self._company_words.isdisjoint(keys[end : end + 2])
         is_bare_word = familiar and end - first == 1 and not following
@@ -187,6 +190,8 @@ class Scanner:
             marked=following == "s" or preceding in self._descriptors or self._describes_company(key, following),
             unlike_company=preceding in self._titles or (preceding == "the" and is_bare_word),
             follows_name=follows_name,
+            joins_name=(follows_name or follows_place) and preceding != "s" and gaps[first] in _TOUCHING,
+            numbered=key in word_list("index_maker") and following.isdigit() and len(following) > 1,
             before=before,
             after=after,
             renamed=joined or (after >= CAPITAL_WORD and end == last and spells_company),

@@ -11,8 +11,10 @@ from functools import cache, lru_cache
 
 from kgevent.kb.graph import MAX_NEIGHBOURS, Entity, Graph
 from kgevent.kb.linker import weights
+from kgevent.kb.linker.abbreviations import common_stock_first
 from kgevent.kb.linker.timeline import Timeline
 from kgevent.kb.names import (
+    FREQUENT,
     TRADES,
     VAGUE_ENDINGS,
     commonness,
@@ -46,6 +48,7 @@ class Candidate:
     obscure: bool  # not listed, no country, and in few facts
     ticker_keys: tuple[str, ...]
     period: tuple[str, str] | None  # first and last day, if it has either
+    has_article: bool  # its name is "The" and one word
 
 
 class NameIndex:
@@ -91,7 +94,8 @@ class NameIndex:
         keys = tuple(map(ticker_key, entity.tickers))
         obscure = not keys and entity.type != "country" and self._degree(row) < _PROMINENT
         period = (entity.start or "", entity.end or "9") if entity.start or entity.end else None
-        return Candidate(row, strength, code, row in self._concept_rows, obscure, keys, period)
+        has_article = entity.label[:4].lower() == "the " and core_key(entity.label) == plain_words(entity.label)[0]
+        return Candidate(row, strength, code, row in self._concept_rows, obscure, keys, period, has_article)
 
     def _add(self, row: int, entity: Entity) -> None:
         if entity.type in GROUP_TYPES:
@@ -124,7 +128,7 @@ class NameIndex:
         forms = list({form[0]: form for form in sorted(forms, key=lambda form: form[1])}.values())
         exact = [form for form in forms if form[1] >= weights.NAME + weights.ALIAS]
         kinds = {self.entities[row].type for row, _, _ in exact}
-        kinds.add(_places().get(key, ""))
+        kinds.add(places().get(key, ""))
         if "country" in kinds:  # "China" is not short for China Mobile
             forms = exact
         elif "place" in kinds or key in self._trade:
@@ -141,11 +145,31 @@ class NameIndex:
             return False
         if core_key(one.label) == core_key(other.label):
             shorter, longer = sorted((entity.tickers[0] if entity.tickers else "" for entity in (one, other)), key=len)
-            if longer.startswith(shorter[:3]):
+            if longer.startswith(shorter[:3]) or self._are_securities(one, other):
                 return True
         return any(
             _whole_names(a.aliases) & _whole_names([b.label, *b.aliases]) for a, b in ((one, other), (other, one))
         )
+
+    def _are_securities(self, one: Entity, other: Entity) -> bool:
+        """A list of tickers gives a company's notes and preferred shares the very name of its common stock."""
+        is_same_name = plain_words(one.label) == plain_words(other.label) and one.label[:12] == other.label[:12]
+        initials = {
+            entity.tickers[0][0] if entity.id.startswith("TICKER:") and entity.tickers else ""
+            for entity in (one, other)
+        }
+        return is_same_name and len(initials) == 1 and "" not in initials
+
+    def common_stock(self, rows: Sequence[int]) -> int:
+        """Of one company's entities, the first; or else its common stock, where they differ only in their tickers."""
+        first = self.entities[rows[0]]
+        by_ticker = {
+            ticker_key(self.entities[row].tickers[0]): row
+            for row in rows
+            if first.tickers and self.entities[row].tickers and self._are_securities(first, self.entities[row])
+        }
+        ranked = common_stock_first(tuple(plain_words(first.label)), list(by_ticker))
+        return by_ticker[ranked[0]] if ranked else rows[0]
 
     def _prominence(self, row: int) -> float:
         """Chooses among namesakes. It never turns an abstention into a link."""
@@ -199,6 +223,8 @@ class NameIndex:
                 yield from self._short_forms(words, core, entity, lesser)
             elif entity.type == "company" and core[-1] in self._vague:
                 yield "".join(without_endings(core, self._vague)), weights.TRADE + lesser, code
+            if entity.tickers and name.isupper() and (turned := self._surname_last(core)):
+                yield turned, weights.NAME + weights.ALIAS, False
             if entity.tickers and " - " in name:  # "Petroleo Brasileiro S.A. - Petrobras"
                 yield from ((core_key(part), weights.TRADE + lesser, False) for part in name.split(" - "))
             if is_company and "(" in name:
@@ -214,12 +240,20 @@ class NameIndex:
             key = "".join(words_of(ticker))
             yield key, weights.CODE if len(key) >= 3 else weights.HINT, True
 
+    def _surname_last(self, core: Sequence[str]) -> str:
+        """Filings put the surname first: "SCHWAB CHARLES CORP", "PENNEY J C CO"."""
+        is_given = all(len(word) == 1 or not (commonness(word) == FREQUENT or word in self._trade) for word in core[1:])
+        return "".join([*core[1:], core[0]]) if 1 < len(core) <= 3 and is_given else ""
+
     def _short_forms(self, words: Sequence[str], core: Sequence[str], entity: Entity, lesser: float) -> Iterator[Form]:
         short, bare, key = len(without_endings(core, self._vague)), len(without_endings(core, self._trade)), ""
         for length, word in enumerate(core[:-1], 1):
             key += word
             if (word not in self._function or word == "s") and core[length] != "s":
-                if (len(key) <= 2 and key.upper() not in entity.tickers) or (length < bare and length == 1):
+                # "US Auto" is more often the country's cars than US Auto Parts Network.
+                if 1 < length < bare and core[0] in places() and all(map(commonness, core[1:length])):
+                    yield key, weights.HINT, False
+                elif (len(key) <= 2 and key.upper() not in entity.tickers) or (length < bare and length == 1):
                     yield key, weights.OPENING, len(key) <= 3
                 else:
                     yield (
@@ -251,9 +285,9 @@ def _whole_names(names: Sequence[str]) -> set[tuple[str, ...]]:
 
 
 @cache
-def _places() -> dict[str, str]:
+def places() -> dict[str, str]:
     """Key -> "country" or "place", for the places that WordNet knows and a company list does not."""
-    return {
+    return dict.fromkeys(word_list("region"), "place") | {
         name.lower().replace(" ", ""): "country" if match[1] == "country" else "place"
         for name, classes in lexicon.named_instances().items()
         if (match := _PLACE_CLASS.search(" ".join(classes[:2])))

@@ -9,8 +9,10 @@ from kgevent.errors import KgeventError
 from kgevent.kb.graph import GRAPH_FILES, Graph
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.load.default import LOADERS, default_graph, default_name
-from kgevent.kb.load.tables import NotAGraph, read_table
+from kgevent.kb.load.id_coded import add_id_coded, is_id_coded
+from kgevent.kb.load.tables import NotAGraph, add_companies, read_table
 from kgevent.kb.load.wikidata import read_wikidata
+from kgevent.readers.companies import is_sec_list, read_sec_list
 from kgevent.readers.sources import files_in, open_bytes, suffix
 from kgevent.stamps import stamp
 
@@ -39,7 +41,10 @@ def load_graph(sources: Sources = DEFAULT) -> Graph:
             builder.add(graph)
             continue
         before = len(builder)
-        for path in _files(Path(source)):
+        if is_id_coded(Path(source)):
+            builder.files += 1
+            add_id_coded(Path(source), builder)
+        for path in () if is_id_coded(Path(source)) else _files(Path(source)):
             builder.files += 1
             try:
                 _read(path, builder)
@@ -89,6 +94,8 @@ def _read(path: Path, builder: GraphBuilder) -> None:
         from kgevent.kb.load import rdf
 
         (rdf.read_rdf if suffix(path) in _RDF else rdf.read_json_ld)(path, builder)
+    elif suffix(path) in _JSON and is_sec_list(path):
+        add_companies(read_sec_list(path), builder)
     elif suffix(path) in _JSON:
         read_wikidata(path, builder)
     else:

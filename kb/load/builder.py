@@ -10,13 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from kgevent.kb import vocabulary
-from kgevent.kb.graph import ALWAYS, FACT_SCHEMA, NEVER, Entity, Graph
+from kgevent.kb.graph import ALWAYS, FACT_SCHEMA, LISTED_TODAY, NEVER, Entity, Graph
 from kgevent.kb.names import data_rows, plain_words
 from kgevent.tickers import ticker_key
 
 TAIL_TYPES = {vocabulary.INSTANCE_OF: "class", "P279": "class", vocabulary.INDUSTRY: "industry",
                vocabulary.SECTOR: "sector", vocabulary.COUNTRY: "country", "P169": "person", "P488": "person",
                "P3320": "person", "P159": "place", "P414": "organization"}  # fmt: skip
+_MOST_HOLDERS = 20  # of one ticker in one file; with more, it is no ticker
 
 
 class GraphBuilder:
@@ -116,15 +117,16 @@ class GraphBuilder:
 
     def _join_listings(self) -> None:
         """A ticker alone is not enough: exchanges share tickers, and reuse them."""
-        holders: dict[str, list[int]] = defaultdict(list)
+        holders: dict[str, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))  # by ticker, then by file
         for row, entity in self._described.items():
             for ticker in entity.tickers:
-                others = holders[ticker_key(ticker)]
-                for other in others:
-                    if self._file_of[other] != self._file_of[row] and _alike(self._described[other], entity):
-                        self._join(other, row)
-                        break
-                others.append(row)
+                by_file, own = holders[ticker_key(ticker)], self._file_of[row]
+                others = (other for file, rows in by_file.items() if file != own for other in rows[:_MOST_HOLDERS])
+                if (
+                    same := next((other for other in others if _alike(self._described[other], entity)), None)
+                ) is not None:
+                    self._join(same, row)
+                by_file[own].append(row)
 
     def _fact_table(self, new_rows: np.ndarray) -> pa.Table:
         """Each fact once. A dated copy replaces an undated one, which would otherwise pass every cut-off."""
@@ -153,14 +155,16 @@ def _unique(items: Iterable[str], without: str = "") -> list[str]:
 
 
 def _merged(first: Entity, second: Entity) -> Entity:
-    label = first.label or second.label
+    label, descriptions = first.label or second.label, [first.description, second.description]
+    others = [text for text in descriptions if text != LISTED_TODAY]  # another source vouches for the company
+    description = next(filter(None, others), "") if others else LISTED_TODAY
     return Entity(
         first.id,
         label,
         _unique([*first.aliases, second.label, *second.aliases], label),
         first.type or second.type,
         _unique([*first.tickers, *second.tickers]),
-        first.description or second.description,
+        description,
         min(filter(None, (first.start, second.start)), default=None),
         max(filter(None, (first.end, second.end)), default=None),
     )

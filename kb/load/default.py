@@ -9,7 +9,7 @@ from typing import Any
 
 from kgevent import resources
 from kgevent.kb import vocabulary
-from kgevent.kb.graph import Entity, Graph
+from kgevent.kb.graph import LISTED_TODAY, Entity, Graph
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.names import SHARED_LISTS, everyday_names
 from kgevent.stamps import stamp
@@ -116,7 +116,7 @@ def _add_companies(builder: GraphBuilder, places: dict[str, str]) -> None:
         ids.update(dict.fromkeys(keys, id))
         aliases = [alias for ticker in tickers for alias in everyday_names(ticker, name)]
         tickers += _FORMER_TICKERS.get(id, [])
-        builder.entity(Entity(id, name, aliases, "company", tickers))
+        builder.entity(Entity(id, name, aliases, "company", tickers, LISTED_TODAY))
         builder.fact(id, vocabulary.PART_OF, builder.named("index", _INDEX_NAMES.get(index, index)))
         for industry in company.get("industries", ()):
             if uses[industry.lower()] >= 3:

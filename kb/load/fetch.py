@@ -40,7 +40,7 @@ _FACTS = """SELECT ?item ?claim ?value ?start ?startPrecision ?end ?endPrecision
   OPTIONAL { ?statement pq:P580 ?start OPTIONAL { ?statement pqv:P580/wikibase:timePrecision ?startPrecision } }
   OPTIONAL { ?statement pq:P585 ?start OPTIONAL { ?statement pqv:P585/wikibase:timePrecision ?startPrecision } }
   OPTIONAL { ?statement pq:P582 ?end OPTIONAL { ?statement pqv:P582/wikibase:timePrecision ?endPrecision } } }"""
-_NAMES = """SELECT ?item ?kind ?name WHERE {
+_NAMES = """SELECT ?item ?kind ?name (LANG(?name) AS ?language) WHERE {
   VALUES ?item { %(values)s } VALUES ?kind { rdfs:label skos:altLabel schema:description }
   ?item ?kind ?name FILTER (LANG(?name) IN ("en", "mul")) }"""
 
@@ -49,10 +49,10 @@ _SIDES = ("start", "end")
 Row = dict[str, str]
 
 
-def fetch_graph(tickers: Sequence[str], endpoint: str) -> Graph:
+def fetch_graph(tickers: Sequence[str], endpoint: str, contact: str | None = None) -> Graph:
     """The companies with these tickers, their facts, and the names of all that those facts mention."""
     builder = GraphBuilder()
-    with _session() as session:
+    with _session(contact) as session:
         companies = _companies(session, endpoint, tickers)
         items = dict.fromkeys(companies.values())
         for ticker, item in companies.items():
@@ -65,7 +65,8 @@ def fetch_graph(tickers: Sequence[str], endpoint: str) -> Graph:
                 if TAIL_TYPES.get(relation) == "person":  # most such facts are dated, so they imply no type
                     builder.entity(Entity(value, type="person"))
                 items[value] = None
-        for row in _ask(session, endpoint, "Names", _NAMES, [f"wd:{item}" for item in items]):
+        names = _ask(session, endpoint, "Names", _NAMES, [f"wd:{item}" for item in items])
+        for row in sorted(names, key=lambda row: row.get("language") != "en"):  # the first label is kept
             entity, name = Entity(short_id(row["item"])), row["name"]
             if row["kind"].endswith("description"):
                 builder.entity(entity._replace(description=name))
@@ -103,11 +104,11 @@ def _item(iri: str) -> str | None:
     return item if re.fullmatch(r"Q\d+", item) else None
 
 
-def _session() -> requests.Session:
-    session = requests.Session()
-    session.headers["User-Agent"] = (
-        f"kgevent/{version('kgevent')} (news event toolkit) {requests.utils.default_user_agent()}"
-    )
+def _session(contact: str | None) -> requests.Session:
+    if contact and not (contact.isascii() and contact.isprintable()):
+        raise KgeventError(f"--contact {contact!r} must be an email address or a URL, in ASCII.")
+    session, about = requests.Session(), contact or "news event toolkit"
+    session.headers["User-Agent"] = f"kgevent/{version('kgevent')} ({about}) {requests.utils.default_user_agent()}"
     session.headers["Accept"] = "application/sparql-results+json"
     # urllib3 waits as long as Retry-After asks. Queries change nothing, so a POST may be repeated.
     retry = Retry(
@@ -124,20 +125,39 @@ def _session() -> requests.Session:
 
 
 def _ask(session: requests.Session, endpoint: str, label: str, template: str, values: list[str]) -> Iterator[Row]:
-    header = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in _DECLARED.items())
-    properties = " ".join(f"(p:{id} ps:{id})" for id in PROPERTIES)
     with progress(label, len(values)) as advance:
         for first in range(0, len(values), BATCH):
             batch = values[first : first + BATCH]
-            query = header + template % {"values": " ".join(batch), "properties": properties, "current": _CURRENT}
-            try:
-                response = session.post(endpoint, data={"query": query}, timeout=(10, 90))
-                response.raise_for_status()
-                found = response.json()["results"]["bindings"]
-                rows = [{name: term["value"] for name, term in row.items()} for row in found]
-            except (requests.RequestException, KeyError, TypeError) as error:
-                raise KgeventError(
-                    f"{endpoint} gave no SPARQL answer ({error}). Check the address and the network, then try again."
-                ) from error
-            yield from sorted(rows, key=lambda row: sorted(row.items()))
+            yield from sorted(_answer(session, endpoint, template, batch), key=lambda row: sorted(row.items()))
             advance(len(batch))
+
+
+def _answer(session: requests.Session, endpoint: str, template: str, batch: list[str], tries: int = 2) -> list[Row]:
+    """A query that runs too long ends in a 500 or in a reply that is cut off, so it is asked again in halves."""
+    header = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in _DECLARED.items())
+    properties = " ".join(f"(p:{id} ps:{id})" for id in PROPERTIES)
+    query = header + template % {"values": " ".join(batch), "properties": properties, "current": _CURRENT}
+    try:
+        response = session.post(endpoint, data={"query": query}, timeout=(10, 90))
+        if response.status_code == 403:
+            raise KgeventError(
+                f"{endpoint} refused the query (403: {' '.join(response.text.split())[:300]}). "
+                "Wikimedia asks who is calling: give --contact your email address or URL."
+            )
+        response.raise_for_status()
+        return [{name: term["value"] for name, term in row.items()} for row in response.json()["results"]["bindings"]]
+    except (requests.RequestException, KeyError, TypeError) as error:
+        if _was_too_much(error) and len(batch) > 1:
+            halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+            return [row for half in halves for row in _answer(session, endpoint, template, half)]
+        if _was_too_much(error) and tries > 1:
+            return _answer(session, endpoint, template, batch, tries - 1)
+        raise KgeventError(
+            f"{endpoint} gave no SPARQL answer ({error}). Check the address and the network, then try again."
+        ) from error
+
+
+def _was_too_much(error: Exception) -> bool:
+    if isinstance(error, requests.HTTPError):
+        return error.response is not None and error.response.status_code == 500
+    return isinstance(error, requests.JSONDecodeError | requests.exceptions.ChunkedEncodingError)

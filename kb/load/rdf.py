@@ -16,7 +16,7 @@ from kgevent.kb import vocabulary
 from kgevent.kb.graph import Entity
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.load.tables import iso_day
-from kgevent.kb.load.wikidata import day_of
+from kgevent.kb.load.wikidata import EXCHANGE, day_of, listed_ticker
 from kgevent.kb.names import data_rows
 from kgevent.kb.rdf.iris import PREFIXES, short_id
 from kgevent.readers.sources import open_text, suffix
@@ -147,7 +147,8 @@ class _StatementReader:
         if not head or not relation or rank:
             return
         if tickers := values.get("ticker") or (relation == "P249" and values.get("text")):
-            self._builder.entity(Entity(head, tickers=[clean_ticker(ticker) for ticker in tickers]))
+            exchange = tail if relation == EXCHANGE else ""
+            self._builder.entity(Entity(head, tickers=[listed_ticker(ticker, exchange) for ticker in tickers]))
         for role in ("start", "end"):  # a year is written as its 1 January, and another node says that it is a year
             if precision := self._precisions.get(values.get(f"{role} node", [""])[0]):
                 values[role] = [day_of(values.get(role, [""])[0], precision) or ""]

@@ -15,11 +15,13 @@ from kgevent.readers import tables
 from kgevent.readers.companies import Company, find_company_header, read_companies
 from kgevent.readers.names import TICKER_COLUMNS, find_columns
 from kgevent.readers.sources import open_text
-from kgevent.tickers import clean_ticker
+from kgevent.tickers import clean_ticker, is_placeholder
 
 _DATES = {"start": ("start", "from", "validfrom", "startdate"), "end": ("end", "to", "until", "validto", "enddate")}
-_FACT_COLUMNS = {"head": ("head", "subject", "node1"), "relation": ("relation", "predicate", "property", "label"),
-                 "tail": ("tail", "object", "node2"), **_DATES, "source": ("source",)}  # fmt: skip
+# `source` is the head in an edge list, and else where a fact comes from.
+_FACT_COLUMNS = {"head": ("head", "subject", "node1", "src", "source"),
+                 "relation": ("relation", "predicate", "property", "label", "edge", "relationship", "rel", "type"),
+                 "tail": ("tail", "object", "node2", "dst", "target"), **_DATES, "source": ("source",)}  # fmt: skip
 _ENTITY_COLUMNS = {"id": ("id", "qid", "entity", "entityid"), "label": ("label", "name"),
                    "aliases": ("aliases", "alias"), "type": ("type",), "tickers": TICKER_COLUMNS,
                    "description": ("description",), **_DATES, "classes": ("types", "classes")}  # fmt: skip
@@ -36,7 +38,7 @@ def read_table(path: Path, builder: GraphBuilder) -> None:
     elif header := _header(path, _ENTITY_COLUMNS, {"id", "label"}):
         _read_entities(path, header, builder)
     elif find_company_header(path):
-        _add_companies(read_companies(path), builder)
+        add_companies(read_companies(path), builder)
     else:
         _read_facts(path, None, builder)
 
@@ -122,7 +124,7 @@ def _read_entities(path: Path, header: tables.Header, builder: GraphBuilder) -> 
         if are_relations:
             builder.relation(id, label)
             continue
-        symbols = [clean_ticker(ticker) for ticker in _listed(tickers)]
+        symbols = [clean_ticker(ticker) for ticker in _listed(tickers) if not is_placeholder(ticker)]
         period = _period(path, line, start, end)
         builder.entity(Entity(id, label, _listed(aliases), type.lower(), symbols, description, *period))
         for name in _listed(classes):
@@ -133,9 +135,13 @@ def _listed(cell: str) -> list[str]:
     return list(filter(None, map(str.strip, cell.split("|"))))
 
 
-def _add_companies(companies: list[Company], builder: GraphBuilder) -> None:
+def add_companies(companies: list[Company], builder: GraphBuilder) -> None:
     """Rows with one ticker are one company's names, unless their dates differ: tickers are reused."""
     for company in companies:
+        if not company.ticker:
+            id = f"COMPANY:{core_key(company.name)}"
+            builder.entity(Entity(id, company.name, company.aliases, "company", (), "", company.start, company.end))
+            continue
         id = f"TICKER:{company.ticker}"
         holder = builder.described(id)
         if holder and (holder.start, holder.end) != (company.start, company.end):

@@ -12,8 +12,9 @@ from kgevent.errors import KgeventError
 from kgevent.kb.graph import Entity
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.load.tables import NotAGraph, iso_day
+from kgevent.kb.names import data_rows
 from kgevent.readers.sources import open_text
-from kgevent.tickers import clean_ticker
+from kgevent.tickers import clean_ticker, exchange_of
 
 TICKER, EXCHANGE = "P249", "P414"
 _YEAR, _MONTH = 9, 10  # Wikidata's codes for a date's precision
@@ -85,12 +86,27 @@ def _add_item(item: dict[str, Any], builder: GraphBuilder) -> None:
         symbols = (
             [value] if relation == TICKER else map(_value, qualifiers.get(TICKER, ()) if relation == EXCHANGE else ())
         )
-        tickers.update({clean_ticker(symbol): bool(end) for symbol in symbols if symbol})
-        if isinstance(value, dict) and value.get("entity-type") == "item":
-            builder.fact(item["id"], relation, value.get("id") or f"Q{value['numeric-id']}", start, end)
+        listing = value if relation == EXCHANGE else _value((qualifiers.get(EXCHANGE) or [{}])[0])
+        exchange = _item_id(listing)
+        tickers.update({listed_ticker(symbol, exchange): bool(end) for symbol in symbols if symbol})
+        if tail := _item_id(value):
+            builder.fact(item["id"], relation, tail, start, end)
     description = descriptions.get("en", {}).get("value", "")
-    ranked = sorted(tickers, key=lambda ticker: (tickers[ticker], ticker[:1].isdigit()))
+    ranked = sorted(tickers, key=lambda ticker: (tickers[ticker], "." in ticker, ticker[:1].isdigit()))
     builder.entity(Entity(item["id"], label, others, "", ranked, description))
+
+
+def listed_ticker(symbol: str, exchange: str) -> str:
+    """A ticker with its exchange's suffix, or else that exchange's id: BA in London is not Boeing."""
+    ticker, suffixes = clean_ticker(symbol), dict(data_rows("exchanges.tsv"))
+    if not exchange or exchange_of(ticker) not in (None, "XNYS"):
+        return ticker
+    return ticker + suffixes.get(exchange, f".{exchange}")
+
+
+def _item_id(value: Any) -> str:
+    is_item = isinstance(value, dict) and value.get("entity-type") == "item"
+    return (value.get("id") or f"Q{value['numeric-id']}") if is_item else ""
 
 
 def _value(snak: dict[str, Any]) -> Any:

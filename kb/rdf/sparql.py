@@ -1,49 +1,66 @@
-"""SPARQL over a graph in memory. No query reaches the network or another file."""
+"""SPARQL by Oxigraph's engine. No query reaches the network or another file."""
 
+import re
+import sys
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
-from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import rdflib
-import rdflib.store
-from pyoxigraph import Literal, NamedNode, Quad, Store, Triple
-from rdflib.plugins.sparql import prepareQuery
-from rdflib.plugins.sparql.parser import parseQuery
-from rdflib.plugins.sparql.parserutils import CompValue
-from rdflib.query import Result
+import pyoxigraph
+from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, QueryTriples, RdfFormat, Store, Triple
 
 from kgevent.errors import KgeventError
 from kgevent.kb.rdf.iris import PREFIXES
 from kgevent.readers.sources import open_text, rereadable
-from kgevent.store.export import write_csv
 from kgevent.store.outputs import Output
+from kgevent.store.spreadsheets import write_rows
 
+if TYPE_CHECKING:
+    from rdflib.query import Result
+
+Answer = QuerySolutions | QueryBoolean | QueryTriples
 _REMOTE = ("ServiceGraphPattern", "DatasetClause")
-_PLAIN = PREFIXES["xsd"] + "string"
+_MAY_BE_REMOTE = re.compile(r"service|(?<!prov:wasDerived)(?<!schema:valid)from|\\u", re.IGNORECASE)
+_NUMBERS = {PREFIXES["xsd"] + name: read for name, read in {"integer": int, "decimal": float, "double": float}.items()}
 
 
-def run_query(text: str, statements: Iterable[Triple]) -> Result:
-    """SELECT, ASK, CONSTRUCT or DESCRIBE. The prefixes of iris.py are declared already."""
+def memory_store(statements: Iterable[Triple]) -> Store:
+    store = Store()
+    store.bulk_extend(pyoxigraph.Quad(*statement) for statement in statements)
+    return store
+
+
+def check_query(text: str) -> None:
+    """Refuse a mistake before a store is built for it."""
     try:
-        if any(name in _REMOTE for name in _clause_names(parseQuery(text))):
+        if _MAY_BE_REMOTE.search(text) and _is_remote(text):
             raise KgeventError("The query uses SERVICE or FROM, which would read other sources. Give those as --kb.")
-        query = prepareQuery(text, initNs=PREFIXES)
+        Store().query(text, prefixes=PREFIXES)
     except KgeventError:
         raise
-    except Exception as error:  # rdflib raises a bare Exception for an unknown prefix
+    except Exception as error:  # rdflib's parser and Oxigraph's have errors of their own
         raise KgeventError(f"This is not a SPARQL SELECT, ASK, CONSTRUCT or DESCRIBE query: {error}.") from error
-    store = rdflib.Graph(_Statements(statements), bind_namespaces="none")
-    try:
-        result = store.query(query)
-        len(result)  # evaluation is lazy
-    except Exception as error:
-        raise KgeventError(f"The query failed: {error}. Check its functions and their arguments.") from error
-    if result.graph is not None:
-        for prefix, iri in PREFIXES.items():
-            result.graph.bind(prefix, iri, replace=True)
-    return result
+
+
+def _is_remote(text: str) -> bool:
+    """Oxigraph would call the service, and shows no parse tree. rdflib does, but takes a while to import."""
+    from rdflib.plugins.sparql.parser import parseQuery
+    from rdflib.plugins.sparql.parserutils import CompValue
+
+    def clause_names(node: Any) -> Iterator[str]:
+        if isinstance(node, CompValue):
+            yield node.name
+            node = node.values()
+        if isinstance(node, Iterable) and not isinstance(node, str):
+            for child in node:
+                yield from clause_names(child)
+
+    return any(name in _REMOTE for name in clause_names(parseQuery(text)))
+
+
+def run_query(text: str, store: Store) -> Answer:
+    """A query that has passed `check_query`. The prefixes of iris.py are declared already."""
+    return store.query(text, prefixes=PREFIXES)
 
 
 def query_text(argument: str) -> str:
@@ -54,64 +71,40 @@ def query_text(argument: str) -> str:
         return stream.read()
 
 
-def write_result(result: Result, as_json: bool) -> None:
-    """To standard output: rows as CSV, a graph as Turtle, and the answer to ASK as true or false."""
-    if result.graph is not None:
-        print(result.graph.serialize(format="json-ld" if as_json else "turtle"))
-    elif as_json:
-        print((result.serialize(format="json") or b"").decode())
-    elif result.type == "ASK":
-        print(str(result.askAnswer).lower())
-    else:
-        import pandas as pd
+def as_rdflib(answer: Answer) -> "Result":
+    import rdflib
+    from rdflib.plugins.sparql.results.jsonresults import JSONResult
 
-        columns = result.vars or []
-        rows = [[_cell(row.get(column)) for column in columns] for row in result.bindings]
-        write_csv(pd.DataFrame(rows, columns=list(map(str, columns))).convert_dtypes(), Output("-"))
+    if not isinstance(answer, QueryTriples):
+        import orjson
+
+        return JSONResult(orjson.loads(answer.serialize(format=QueryResultsFormat.JSON) or b""))
+    result = rdflib.query.Result("CONSTRUCT")
+    result.graph = rdflib.Graph(bind_namespaces="none")
+    result.graph.parse(data=answer.serialize(format=RdfFormat.N_TRIPLES), format="nt")
+    for prefix, iri in PREFIXES.items():
+        result.graph.bind(prefix, iri)
+    return result
+
+
+def write_answer(answer: Answer, as_json: bool) -> None:
+    """To standard output: rows as CSV, a graph as Turtle, and the answer to ASK as true or false."""
+    if isinstance(answer, QueryTriples):
+        text = pyoxigraph.serialize(
+            answer, format=RdfFormat.JSON_LD if as_json else RdfFormat.TURTLE, prefixes=PREFIXES
+        )
+        sys.stdout.write((text or b"").decode() + "\n")
+    elif as_json:
+        print((answer.serialize(format=QueryResultsFormat.JSON) or b"").decode())
+    elif isinstance(answer, QueryBoolean):
+        print(str(bool(answer)).lower())
+    else:
+        columns = [variable.value for variable in answer.variables]
+        write_rows(columns, ([_cell(term) for term in row] for row in answer), Output("-"))
 
 
 def _cell(term: Any) -> Any:
     """Numbers stay numbers, so that -1 is not escaped as a formula."""
-    value = term.toPython() if isinstance(term, rdflib.Literal) else term
-    if isinstance(value, int | float | Decimal):
-        return float(value) if isinstance(value, Decimal) else value
-    return None if term is None else str(term)
-
-
-def _clause_names(node: Any) -> Iterator[str]:
-    if isinstance(node, CompValue):
-        yield node.name
-        node = node.values()
-    if isinstance(node, Iterable) and not isinstance(node, str):
-        for child in node:
-            yield from _clause_names(child)
-
-
-class _Statements(rdflib.store.Store):
-    """rdflib's view of an Oxigraph store, which fills many times faster than rdflib's own and is far smaller."""
-
-    def __init__(self, statements: Iterable[Triple]) -> None:
-        super().__init__()
-        self._quads = Store()
-        self._quads.bulk_extend(Quad(*statement) for statement in statements)
-
-    def triples(self, pattern: Any, context: Any = None) -> Iterator[Any]:
-        try:
-            quads = self._quads.quads_for_pattern(*map(_to_oxigraph, pattern))
-        except (TypeError, ValueError):  # a literal as the subject, or a malformed IRI, matches nothing
-            return
-        for quad in quads:
-            yield (_to_rdflib(quad.subject), _to_rdflib(quad.predicate), _to_rdflib(quad.object)), iter(())
-
-
-def _to_oxigraph(term: Any) -> Any:
-    if not isinstance(term, rdflib.Literal):
-        return None if term is None else NamedNode(term)
-    return Literal(str(term), language=term.language, datatype=_to_oxigraph(term.datatype))
-
-
-@lru_cache(100_000)
-def _to_rdflib(term: Any) -> Any:
-    if isinstance(term, NamedNode):
-        return rdflib.URIRef(term.value)
-    return rdflib.Literal(term.value, datatype=None if term.datatype.value == _PLAIN else term.datatype.value)
+    if isinstance(term, pyoxigraph.Literal) and term.datatype.value in _NUMBERS:
+        return _NUMBERS[term.datatype.value](term.value)
+    return None if term is None else getattr(term, "value", str(term))

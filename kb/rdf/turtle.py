@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from kgevent.kb.graph import NEWS, Graph, rows_of
+from kgevent.kb.graph import Graph, cited_events, rows_of
 from kgevent.kb.rdf.iris import PREFIXES, entity_iri, relation_iri
 from kgevent.records import digest
 from kgevent.store.outputs import Output
@@ -15,7 +15,7 @@ from kgevent.store.run import Run
 from kgevent.times import DATE_LENGTH
 
 _TEXTS = ("actor", "action", "object", "predicate", "modality", "source", "actor_class", "action_class", "object_class",
-          "actor_ticker", "object_ticker", "field", "story")  # fmt: skip
+          "actor_ticker", "object_ticker", "field", "story", "thread")  # fmt: skip
 _VALUES = ("negated", "repeat", "direction", "confidence", "sentence")
 
 
@@ -80,7 +80,6 @@ def graph_statements(graph: Graph) -> Iterator[Triple]:
         parts: Any = entities[head], relations[relation], entities[tail]
         yield Triple(*parts)
         if start or end or source:
-            reported = source.startswith(NEWS)
             yield from _about(
                 _own("statement", digest(*parts, start, end, source)),
                 [
@@ -89,7 +88,7 @@ def graph_statements(graph: Graph) -> Iterator[Triple]:
                     ("schema:validFrom", _time(start)),
                     ("schema:validThrough", _time(end)),
                     ("kg:source", source),
-                    ("prov:wasDerivedFrom", _own("event", source.removeprefix(NEWS)) if reported else None),
+                    *(("prov:wasDerivedFrom", _own("event", id)) for id in cited_events(source)),
                 ],
             )
 

@@ -54,9 +54,9 @@ def fit_transe(graph: Graph | Iterable[Sequence[str]], settings: TransESettings 
         entities, relations = (table(None).detach().cpu().numpy() for table in tables)
     else:
         entities = np.random.default_rng(settings.seed).normal(0, 0.03, (len(graph.entities), settings.dim))
-        relations = np.zeros((len(graph.relations), settings.dim))
-    relations = relations[: len(graph.relations)]
-    return EntityVectors(graph.entities, entities.astype(np.float32), graph.relations, relations.astype(np.float32))
+        relations = np.zeros((2 * len(graph.relations), settings.dim))
+    forward, reciprocals = np.split(relations.astype(np.float32), 2)
+    return EntityVectors(graph.entities, entities.astype(np.float32), graph.relations, forward, reciprocals)
 
 
 def evaluate_transe(splits: dict[str, list[tuple[str, ...]]], split: str, settings: TransESettings) -> dict[str, float]:
@@ -72,6 +72,10 @@ def evaluate_transe(splits: dict[str, list[tuple[str, ...]]], split: str, settin
     sizes = len(graph.entities), len(graph.relations)
     model = _trained(parts["train"], *sizes, settings)
     ranks = filtered_ranks(model, with_reciprocals(parts[split], *sizes), with_reciprocals(graph.triples, *sizes))
+    return rank_scores(ranks)
+
+
+def rank_scores(ranks: np.ndarray) -> dict[str, float]:
     scores = {"mrr": 1 / ranks, **{f"hits_at_{k}": ranks <= k for k in (1, 3, 10)}}
     return {name: round(float(values.mean()), 4) for name, values in scores.items()}
 

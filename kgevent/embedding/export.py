@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from scipy.sparse import csr_array
 
@@ -24,23 +23,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _EVENT_COLUMNS = ("id", "doc_id", "published", "actor", "action", *STORED_COLUMNS[1:], "repeat", "type")
-_HEADLINE_LENGTH = 200
-
-
-def headlines(run: Run, shard: Shard) -> pa.ChunkedArray:
-    """Each document's title, or the start of its text where it has none."""
-    titles = run.shard_documents(shard, ["title"])["title"]
-    for field in ("abstract", "body"):
-        if pc.any(untitled := pc.equal(titles, "")).as_py():
-            texts = run.shard_documents(shard, [field])[field]
-            titles = pc.if_else(untitled, pc.utf8_slice_codeunits(texts, 0, _HEADLINE_LENGTH), titles)
-    return titles
 
 
 def described_events(run: Run, shard: Shard) -> pa.Table:
     """A shard's events, with their ids and their document's `title`."""
     events = run.shard_events(shard, [*_EVENT_COLUMNS, "doc_row"], links=False)
-    titles = headlines(run, shard).take(events["doc_row"].to_numpy() - shard.first_row)
+    titles = run.shard_headlines(shard).take(events["doc_row"].to_numpy() - shard.first_row)
     return events.select(_EVENT_COLUMNS).append_column("title", titles)
 
 
@@ -121,6 +109,6 @@ def document_frame(run: Run, name: str) -> "pd.DataFrame":
         means.append(mean_by_owner(files.read_array(vector_files(run, name).path(shard)), owners, shard.documents))
         documents = run.shard_documents(shard, ["id", "published", "tickers"])
         columns = {"doc_id": documents["id"], "published": documents["published"], "tickers": documents["tickers"]}
-        columns |= {"title": headlines(run, shard), "events": np.bincount(owners, minlength=shard.documents)}
+        columns |= {"title": run.shard_headlines(shard), "events": np.bincount(owners, minlength=shard.documents)}
         tables.append(pa.table(columns | {"fitted": published_by(documents["published"], until)}))
     return vector_frame(pa.concat_tables(tables), np.concatenate(means))

@@ -20,7 +20,8 @@ from kgevent.embedding.training.loop import Checkpoint
 from kgevent.embedding.words.sources import file_words, pretrained_words, skipgram_words
 from kgevent.embedding.words.table import WordTable
 from kgevent.kb.graph import Graph, rows_of
-from kgevent.kb.stage import linked_subgraph, run_graph, stored_graph
+from kgevent.kb.stage.graph import linked_subgraph, run_graph
+from kgevent.kb.stage.linking import stored_graph
 from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run

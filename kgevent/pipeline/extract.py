@@ -158,7 +158,7 @@ def extract_news(
             names = ", ".join(map(str, list(inputs)[:3]))
             raise KgeventError(f"No news in {names}: {skipped}. Each record needs text.")
         if "link" in opened.manifest:
-            from kgevent.kb.stage import link_shards
+            from kgevent.kb.stage.linking import link_shards
 
             link_shards(opened, pool)
         summary = ExtractSummary(ingest.added, ingest.duplicates, rejects.count, count(opened))

@@ -66,7 +66,7 @@ def features(
     tickers = corpus.tickers()
     if all_news or not tickers:
         tickers.append(ALL_NEWS)
-    events = StockNews.of(corpus, tickers, [ticker for ticker in tickers if ticker.startswith("^")], {}).events
+    events = StockNews.of(corpus, tickers, [ticker for ticker in tickers if ticker.startswith("^")]).events
     events = events[~events.repeat].assign(
         date=lambda frame: sessions.dates[frame.day],
         as_actor=lambda frame: frame.role == ACTOR,

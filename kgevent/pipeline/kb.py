@@ -11,30 +11,36 @@ from kgevent.console import log
 from kgevent.errors import KgeventError, check_choice
 from kgevent.kb.graph import NEWS, Graph
 from kgevent.kb.load import Sources, load_graph
+from kgevent.kb.load.id_coded import is_id_coded, read_id_coded
 from kgevent.kb.load.tables import read_triples
-from kgevent.kb.stage import run_graph
+from kgevent.kb.stage.graph import run_graph
 from kgevent.kb.transe import TransESettings, evaluate_transe
-from kgevent.pipeline.link import update_links
+from kgevent.pipeline.link import linked_run
 from kgevent.readers.sources import plain_name, suffix
 from kgevent.store.outputs import Output, UnnamedOutput
-from kgevent.store.run import DEFAULT_RUN, Run
+from kgevent.store.run import DEFAULT_RUN
 from kgevent.tickers import clean_ticker
 
 if TYPE_CHECKING:
     from rdflib.query import Result
+
+    from kgevent.kb.rdf.sparql import Answer
 
 WIKIDATA = "https://query.wikidata.org/sparql"
 _SPLITS = {"train": "train", "dev": "valid", "validation": "valid", "valid": "valid", "test": "test"}
 _TABLES = (".tsv", ".txt", ".csv")
 
 
-def fetch(tickers: str | Sequence[str], out: str | Path | None = None, *, endpoint: str = WIKIDATA) -> Graph:
+def fetch(
+    tickers: str | Sequence[str], out: str | Path | None = None, *, endpoint: str = WIKIDATA, contact: str | None = None
+) -> Graph:
     """Write what Wikidata knows of some companies as Turtle, for `link`.
 
     Args:
         tickers: A list, or a text in which commas or spaces part them.
         out: The file to write. The default is wikidata.ttl.
         endpoint: The address of the SPARQL service.
+        contact: Your email address or URL, which Wikimedia asks of those who run tools.
 
     Returns:
         The graph that was written.
@@ -51,7 +57,7 @@ def fetch(tickers: str | Sequence[str], out: str | Path | None = None, *, endpoi
     output = Output(out) if out else UnnamedOutput("wikidata.ttl")
     if not output.is_stdout and output.path.suffix.lower() != ".ttl":
         raise KgeventError(f"--out {out}: the graph is written as Turtle, so its name must end in .ttl.")
-    graph = fetch_graph(symbols, endpoint)
+    graph = fetch_graph(symbols, endpoint, contact)
     write_statements(graph_statements(graph), output)
     log.info(f"Wrote {len(graph.entities):,} entities and {len(graph.table):,} facts to {output}.")
     return graph
@@ -69,7 +75,7 @@ def stats(run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> dict[str,
 
     >>> stats(kb="companies.ttl")
     """
-    graph = load_graph(kb) if kb else run_graph(_linked(run))
+    graph = load_graph(kb) if kb else run_graph(linked_run(run))
     labels = list(graph.relations.values())
     return {
         "entities": len(graph.entities),
@@ -97,35 +103,49 @@ def query(sparql: str, run: str | Path = DEFAULT_RUN, kb: Sources | None = None)
 
     >>> list(query("SELECT * WHERE { ?s ?p ?o } LIMIT 3"))
     """
-    from kgevent.kb.export import run_statements
-    from kgevent.kb.rdf.sparql import run_query
+    from kgevent.kb.rdf.sparql import as_rdflib
+
+    return as_rdflib(answer(sparql, run, kb))
+
+
+def answer(sparql: str, run: str | Path, kb: Sources | None) -> "Answer":
+    """`query`, as Oxigraph's own stream of results."""
+    from kgevent.kb.rdf.run_store import run_store
+    from kgevent.kb.rdf.sparql import check_query, memory_store, run_query
     from kgevent.kb.rdf.turtle import graph_statements
 
-    return run_query(sparql, graph_statements(load_graph(kb)) if kb else run_statements(_linked(run)))
+    check_query(sparql)
+    return run_query(sparql, memory_store(graph_statements(load_graph(kb))) if kb else run_store(linked_run(run)))
 
 
-def evaluate(folder: str | Path, settings: TransESettings | None = None, *, split: str = "test") -> dict[str, Any]:
+def evaluate(
+    folder: str | Path, settings: TransESettings | None = None, *, split: str = "test", forecast: bool = False
+) -> dict[str, Any]:
     """Train TransE on a link prediction benchmark, and rank its held-out triples.
 
     Args:
         folder: It holds the train, valid and test files.
         settings: Those of TransE.
         split: The triples to rank: "test" or "valid".
+        forecast: Whether to score `kb predict` instead, on an id-coded set whose fourth column is the period.
 
     Returns:
-        The ranking figures, filtered by all three files, as JSON values.
+        The ranking figures as JSON values. They are filtered by all three files, unless they are a forecast's.
 
     >>> evaluate("codex-s")
     """
     check_choice("split", split, ("valid", "test"))
     if not Path(folder).is_dir():
         raise KgeventError(f"{folder}: no such folder. Give one that holds train, valid and test files of triples.")
-    paths = {plain_name(path).stem.lower(): path for path in sorted(Path(folder).iterdir()) if suffix(path) in _TABLES}
-    splits = {role: read_triples(paths[name]) for name, role in _SPLITS.items() if name in paths}
+    settings = settings or TransESettings()
+    if forecast:
+        from kgevent.kb.forecast.evaluation import evaluate_forecast
+
+        return evaluate_forecast(Path(folder), split, settings) | {"split": split, "settings": asdict(settings)}
+    splits = _read_splits(Path(folder))
     for name in ("train", split):
         if not splits.get(name):
             raise KgeventError(f"{folder} has no {name}.tsv with triples in it. Write one a line, with tabs between.")
-    settings = settings or TransESettings()
     scores = evaluate_transe(splits, split, settings)
     return scores | {
         "split": split,
@@ -134,7 +154,9 @@ def evaluate(folder: str | Path, settings: TransESettings | None = None, *, spli
     }
 
 
-def _linked(run: str | Path) -> Run:
-    opened = Run(run)
-    update_links(opened)
-    return opened
+def _read_splits(folder: Path) -> dict[str, list[tuple[str, ...]]]:
+    if is_id_coded(folder):
+        splits = read_id_coded(folder).splits
+        return {name: [tuple(map(str, row)) for row in rows[:, :3].tolist()] for name, rows in splits.items()}
+    paths = {plain_name(path).stem.lower(): path for path in sorted(folder.iterdir()) if suffix(path) in _TABLES}
+    return {role: read_triples(paths[name]) for name, role in _SPLITS.items() if name in paths}

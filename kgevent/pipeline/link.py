@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from kgevent.console import log
 from kgevent.kb.load import DEFAULT, Sources, as_list, fingerprint, load_graph, source_files
-from kgevent.kb.stage import is_linked, link_shards, store_graph
+from kgevent.kb.stage.linking import is_linked, link_shards, store_graph
 from kgevent.pipeline.extract import update_events
 from kgevent.store.export import write_events_jsonl
 from kgevent.store.outputs import Output
@@ -71,6 +71,12 @@ def update_links(run: Run) -> None:
     if not is_linked(run):
         with run.lock():
             _link(run, None, Workers())
+
+
+def linked_run(run: str | Path) -> Run:
+    opened = Run(run)
+    update_links(opened)
+    return opened
 
 
 def _link(run: Run, kb: Sources | None, workers: Workers) -> None:

@@ -1,5 +1,6 @@
 """Open a stored model, and hand it what it needs of the other stages."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,10 +12,10 @@ if TYPE_CHECKING:
 
 
 def open_predictor(run: Run, name: str) -> Predictor:
-    return Predictor(run, name, _relinker)
+    return Predictor(run, name, partial(_relinker, run))
 
 
-def _relinker(graph_folder: Path) -> "Relink":
-    from kgevent.kb.stage import relinker  # a backtest doesn't wait for the linker to load
+def _relinker(run: Run, graph_folder: Path) -> "Relink":
+    from kgevent.kb.stage.linking import relinker  # a backtest doesn't wait for the linker to load
 
-    return relinker(graph_folder)
+    return relinker(graph_folder, run)

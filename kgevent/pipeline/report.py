@@ -9,7 +9,7 @@ import numpy as np
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.kb.stage import stored_graph
+from kgevent.kb.stage.linking import stored_graph
 from kgevent.pipeline.extract import update_events
 from kgevent.pipeline.link import link_summary, update_links
 from kgevent.reporting import coverage

@@ -9,7 +9,7 @@ from kgevent.kb.linker import Linker
 from kgevent.kb.linker import weights as linker_weights
 from kgevent.kb.linker.decisions import Weighing
 from kgevent.kb.load import DEFAULT, Sources, load_graph
-from kgevent.kb.stage import stored_graph
+from kgevent.kb.stage.linking import stored_graph
 from kgevent.pipeline.extract import read_types
 from kgevent.readers.news import NewsOptions, as_documents
 from kgevent.records import Event

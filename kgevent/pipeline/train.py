@@ -13,7 +13,8 @@ from kgevent.device import pick_device
 from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.settings import METHODS
 from kgevent.errors import KgeventError, check_choice
-from kgevent.kb.stage import run_graph, stored_graph
+from kgevent.kb.stage.graph import run_graph
+from kgevent.kb.stage.linking import stored_graph
 from kgevent.pipeline.embed import encoder_until
 from kgevent.pipeline.link import update_links
 from kgevent.pipeline.predictors import open_predictor

@@ -14,10 +14,11 @@ REPLACED = ".replaced-"  # starts the name of a folder while its successor moves
 # Every name that kgevent gives inside a stage's folder, as "parent/name". Anything else there is the user's.
 _STORED = re.compile(
     r"""(?:\.replaced-)?latest/(?:(?:scores|prices|index)\.parquet|news\.json)
-    | .*/(?: \d{6}\.(?:parquet|npy) | repeats-\d+\.npz | (?:fit-)?[0-9a-f]{16}(?:\.safetensors)? | fit-\d+
-           | encoder | entities | graph | latest | link-graph | shards | word-table
+    | sparql-\d+/(?: \d+\.(?:sst|log) | CURRENT | IDENTITY | LOCK | LOG(?:\.old\.\d+)? | (?:MANIFEST|OPTIONS)-\d+ )
+    | .*/(?: \d{6}\.(?:parquet|npy) | (?:repeats|threads)-\d+\.npz | (?:fit-)?[0-9a-f]{16}(?:\.safetensors)? | fit-\d+
+           | encoder | entities | graph | latest | link-graph | shards | sparql-\d+ | word-table
            | (?:encoder|fit|keys|metrics|names|predictor|relations|words)\.json
-           | (?:entities|facts)\.parquet | (?:vectors|weights)\.safetensors | (?:seen|vectors)\.npy )""",
+           | (?:entities|facts|feed)\.parquet | (?:vectors|weights)\.safetensors | (?:seen|vectors)\.npy )""",
     re.VERBOSE,
 )
 

@@ -7,6 +7,7 @@ import orjson
 from kgevent.records import EVENT_SCHEMA
 from kgevent.store.outputs import Output
 from kgevent.store.run import Run
+from kgevent.store.spreadsheets import AS_TEXT, FORMULA
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,6 @@ def write_events_jsonl(run: Run, out: Output) -> None:
 
 
 def write_csv(frame: "pd.DataFrame", out: Output) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     texts = frame.select_dtypes(["object", "string", "category"])
     safe = frame.assign(**{name: _as_text(texts[name]) for name in texts})
     with out.open() as stream:
@@ -31,7 +31,7 @@ def write_csv(frame: "pd.DataFrame", out: Output) -> None:
 
 
 def _as_text(cells: "pd.Series | pd.Index") -> "pd.Series | pd.Index":
-    return cells.astype("string").str.replace(r"^(\s*[=+@-])", r"'\1", regex=True)
+    return cells.astype("string").str.replace(FORMULA, AS_TEXT, regex=True)
 
 
 def write_table(frame: "pd.DataFrame", out: Output) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from filelock import FileLock, Timeout
 
 from kgevent.console import log
@@ -16,11 +17,12 @@ from kgevent.errors import KgeventError
 from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, Event
 from kgevent.stamps import sha256, stamp
 from kgevent.store import files
-from kgevent.store.atomic import is_stored, recover
+from kgevent.store.atomic import atomic, is_stored, recover
 from kgevent.store.shards import Shard, ShardFiles
 
 FORMAT = 1
 DEFAULT_RUN = "kgevent-run"
+_HEADLINE_LENGTH = 200
 # `doc_row` is the row of an event's document in `Run.documents()`; `doc_id` need not be unique.
 RUN_EVENT_SCHEMA = EVENT_SCHEMA.append(pa.field("doc_row", pa.int64()))
 
@@ -136,6 +138,29 @@ class Run:
         """News that is added later may be dated earlier, so repeat marks are kept apart from the shards."""
         return self.event_files.folder / f"repeats-{len(self.shards)}.npz"
 
+    @property
+    def threads_path(self) -> Path:
+        """Kept apart from the shards, as the repeat marks are."""
+        return self.link_files.folder / f"threads-{len(self.shards)}.npz"
+
+    def write_threads(self, found: Sequence[tuple[int, int, str]]) -> None:
+        """Store the shard, the row and the thread of each event that has one. The caller holds the lock."""
+        entries = np.array(found, dtype=[("shard", np.int32), ("row", np.int32), ("thread", "S16")])
+        entries.sort(order="shard")
+        parts = np.split(entries, np.searchsorted(entries["shard"], [shard.number for shard in self.shards[1:]]))
+        with atomic(self.threads_path) as partial:
+            np.savez(partial, allow_pickle=False, **{str(number): part for number, part in enumerate(parts)})
+        for earlier in set(self.link_files.folder.glob("threads-*.npz")) - {self.threads_path}:
+            if is_stored(earlier):
+                earlier.unlink()
+
+    def _threads(self, shard: Shard, count: int) -> pa.Array:
+        with files.reading(self.threads_path), np.load(self.threads_path) as stored:
+            entries = stored[str(shard.number)]
+        places = np.full(count, -1)
+        places[entries["row"]] = np.arange(len(entries))
+        return pa.array(entries["thread"]).cast(pa.string()).take(pa.array(places, mask=places < 0))
+
     def named_folder(self, kind: str, name: str) -> Path:
         """Where the fit called `name` lives; `kind` is "vectors" or "models"."""
         if not re.fullmatch(r"\w[\w.+-]*", name):
@@ -149,6 +174,26 @@ class Run:
     def shard_documents(self, shard: Shard, columns: Sequence[str] | None = None) -> pa.Table:
         return files.read_parquet(self.document_files.path(shard), columns or DOCUMENT_SCHEMA.names)
 
+    def shard_headlines(self, shard: Shard) -> pa.ChunkedArray:
+        """Each document's title, or the start of its text where it has none."""
+        titles = self.shard_documents(shard, ["title"])["title"]
+        for field in ("abstract", "body"):
+            if pc.any(untitled := pc.equal(titles, "")).as_py():
+                texts = self.shard_documents(shard, [field])[field]
+                titles = pc.if_else(untitled, pc.utf8_slice_codeunits(texts, 0, _HEADLINE_LENGTH), titles)
+        return titles
+
+    def headlines(self, rows: np.ndarray) -> pa.ChunkedArray:
+        """Of the documents in these rows. Only the shards that hold them are read."""
+        order = np.argsort(rows, kind="stable")
+        parts = np.split(rows[order], np.searchsorted(rows[order], [shard.first_row for shard in self.shards[1:]]))
+        found = [
+            self.shard_headlines(shard).take(part - shard.first_row).combine_chunks()
+            for shard, part in zip(self.shards, parts, strict=False)
+            if len(part)
+        ]
+        return pa.chunked_array(found, pa.string()).take(np.argsort(order))
+
     def shard_events(self, shard: Shard, columns: Sequence[str] | None = None, *, links: bool = True) -> pa.Table:
         """One shard's events, with their repeat marks and, once the run is linked, their links."""
         table = _with_later_columns(files.read_parquet(self.event_files.path(shard), columns), columns)
@@ -158,6 +203,8 @@ class Run:
                 raise KgeventError(f"{self.path} is only partly linked. Run `kgevent link` to finish.")
             linked = files.read_parquet(self.link_files.path(shard), table.column_names)
             overlay.update(zip(linked.column_names, linked.columns, strict=True))
+            if "thread" in table.column_names and self.threads_path.exists():
+                overlay["thread"] = self._threads(shard, len(table))
         if "repeat" in table.column_names:
             with files.reading(self.repeats_path), np.load(self.repeats_path) as marks:
                 overlay["repeat"] = pa.array(marks[str(shard.number)])

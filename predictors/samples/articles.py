@@ -17,8 +17,8 @@ import torch
 
 from kgevent.embedding.encoder import Encoder
 from kgevent.predictors.models.batch import OTHER
-from kgevent.predictors.samples.names import Names, names_of, words
 from kgevent.predictors.samples.news import StockNews
+from kgevent.predictors.samples.stock_words import Names, names_of, words
 from kgevent.predictors.samples.vectors import Items, Sentences, latest
 from kgevent.records import TEXT_FIELDS
 

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 
 from kgevent.predictors.market.sessions import Sessions, Target
 from kgevent.predictors.models.batch import ACTOR, OBJECT, OTHER
-from kgevent.predictors.samples.names import Names, named_tickers
 from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest
 from kgevent.store.repeats import Reports, as_integers, find_repeats
 from kgevent.store.run import Run
@@ -82,6 +81,7 @@ class Corpus:
             pc.list_flatten(self.documents["tickers"]),
             self.events["actor_ticker"],
             self.events["object_ticker"],
+            _party_tickers(self.events),
         ]
         named = (ticker for column in columns for ticker in column.drop_null().unique().to_pylist())
         return sorted(spellings_by_key(named).values())
@@ -91,6 +91,8 @@ class Corpus:
         lists, owners = self.documents["tickers"], self.events["doc_row"].to_numpy()
         parts = [(pc.list_parent_indices(lists).to_numpy(), _positions(pc.list_flatten(lists), tickers))]
         parts += [(owners, _positions(self.events[f"{side}_ticker"], tickers)) for side in ("actor", "object")]
+        of_parties = owners[pc.list_parent_indices(self.events["parties"]).to_numpy()]
+        parts.append((of_parties, _positions(_party_tickers(self.events), tickers)))
         every = np.arange(len(self.documents))
         parts += [(every, np.full_like(every, number)) for number, name in enumerate(tickers) if name in indexes]
         documents, numbers = (np.concatenate(side).astype(np.int64) for side in zip(*parts, strict=True))
@@ -113,11 +115,11 @@ class StockNews:
     events: pd.DataFrame
 
     @classmethod
-    def of(cls, corpus: Corpus, tickers: Sequence[str], indexes: Collection[str], names: Names) -> "StockNews":
+    def of(cls, corpus: Corpus, tickers: Sequence[str], indexes: Collection[str]) -> "StockNews":
         documents = corpus.coverage(tickers, indexes)
         owners = pd.DataFrame({"document": corpus.events["doc_row"].to_numpy()}).rename_axis("event").reset_index()
         events = documents.merge(owners, on="document").sort_values(["ticker", "day", "event"], ignore_index=True)
-        events["role"] = _roles(corpus.events, events, tickers, names)
+        events["role"] = _roles(corpus.events, events, tickers)
         events["repeat"] = _repeats(corpus, events, Reports.of(corpus.events), events.event.to_numpy())
         by_document = ["ticker", "document"]
         leading = events.sort_values("role", kind="stable").drop_duplicates(by_document)
@@ -149,6 +151,10 @@ def _with_rows(events: pa.Table, rows: np.ndarray) -> pa.Table:
     return events.set_column(events.column_names.index("doc_row"), "doc_row", pa.array(rows, pa.int64()))
 
 
+def _party_tickers(events: pa.Table) -> pa.ChunkedArray:
+    return pc.struct_field(pc.list_flatten(events["parties"]), "ticker")
+
+
 def _positions(symbols: pa.ChunkedArray, tickers: Sequence[str]) -> np.ndarray:
     """Where each symbol is in `tickers`; -1 if it is not."""
     numbers = {ticker_key(ticker): number for number, ticker in enumerate(tickers)}
@@ -157,16 +163,25 @@ def _positions(symbols: pa.ChunkedArray, tickers: Sequence[str]) -> np.ndarray:
     return np.array(found, dtype=np.int64)[coded.indices.to_numpy()]
 
 
-def _roles(events: pa.Table, seen: pd.DataFrame, tickers: Sequence[str], names: Names) -> np.ndarray:
-    """By the links, and else by the stock's names."""
-    rows, places = np.unique(seen.event, return_inverse=True)
-    linked, named = [], []
+def _roles(events: pa.Table, seen: pd.DataFrame, tickers: Sequence[str]) -> np.ndarray:
+    """By the slots' links, and else by those of the parties inside them: "Norvale and Corvane cut jobs"."""
+    parties, owners = pc.list_flatten(events["parties"]), pc.list_parent_indices(events["parties"]).to_numpy()
+    numbers, starts = (
+        _positions(pc.struct_field(parties, "ticker"), tickers),
+        _bound(pc.struct_field(parties, "span"), 0),
+    )
+    wanted = seen.event.to_numpy() * len(tickers) + seen.ticker.to_numpy()
+    linked, inside = [], []
     for side in ("actor", "object"):
         linked.append(_positions(events[f"{side}_ticker"], tickers)[seen.event] == seen.ticker.to_numpy())
-        texts = events[side].take(rows).combine_chunks().dictionary_encode()
-        pairs = texts.indices.to_numpy().astype(np.int64)[places] * len(tickers) + seen.ticker.to_numpy()
-        named.append(np.isin(pairs, named_tickers(texts.dictionary.to_pylist(), names, tickers)))
-    return np.select([*linked, *named], [ACTOR, OBJECT, ACTOR, OBJECT], OTHER)
+        first, last = (_bound(events[f"{side}_span"], end)[owners] for end in (0, 1))
+        is_inside = (numbers >= 0) & (first <= starts) & (starts < last)
+        inside.append(np.isin(wanted, (owners * len(tickers) + numbers)[is_inside]))
+    return np.select([*linked, *inside], [ACTOR, OBJECT, ACTOR, OBJECT], OTHER)
+
+
+def _bound(spans: pa.ChunkedArray, end: int) -> np.ndarray:
+    return pc.list_element(spans, end).fill_null(-1).to_numpy()
 
 
 def _repeats(corpus: Corpus, seen: pd.DataFrame, reports: Reports, rows: np.ndarray) -> np.ndarray:

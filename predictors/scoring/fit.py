@@ -16,9 +16,9 @@ from kgevent.predictors.models import MODELS
 from kgevent.predictors.models.base import Network, Shape
 from kgevent.predictors.samples.articles import WordInputs
 from kgevent.predictors.samples.dataset import Dataset
-from kgevent.predictors.samples.names import Names
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.predictors.samples.splits import Split
+from kgevent.predictors.samples.stock_words import Names
 from kgevent.predictors.samples.vectors import Items, VectorInputs
 from kgevent.predictors.settings import TrainSettings
 from kgevent.store import files
@@ -128,7 +128,7 @@ def new_inputs(settings: TrainSettings, encoder: Encoder | None, names: Names) -
 
 def stock_news(corpus: Corpus, market: Market, universe: Universe) -> StockNews:
     indexes = {*universe.indexes, *(ticker for ticker in market.tickers if ticker.startswith("^"))}
-    return StockNews.of(corpus, market.tickers, indexes, universe.names)
+    return StockNews.of(corpus, market.tickers, indexes)
 
 
 def listed_samples(market: Market, settings: TrainSettings, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:

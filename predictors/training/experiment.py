@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from kgevent.console import log
 from kgevent.embedding.encoder import Encoder
@@ -17,9 +16,9 @@ from kgevent.predictors.market.grid import PRICE_FEATURES, Market
 from kgevent.predictors.models.base import Shape
 from kgevent.predictors.samples.dataset import Dataset
 from kgevent.predictors.samples.labels import Parts, build_samples
-from kgevent.predictors.samples.names import Names, label_names, learn_names
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.predictors.samples.splits import Split
+from kgevent.predictors.samples.stock_words import stock_names
 from kgevent.predictors.scoring.fit import (
     Fit,
     Universe,
@@ -31,7 +30,6 @@ from kgevent.predictors.scoring.fit import (
 )
 from kgevent.predictors.settings import TrainSettings
 from kgevent.predictors.training.loop import train_network
-from kgevent.tickers import ticker_key
 
 
 class Experiment:
@@ -62,15 +60,7 @@ class Experiment:
             indexes = tickers
         edges = company_edges(self.graph, tickers).T.tolist() if self.settings.reads("graph") else []
         named_edges = [[tickers[end] for end in edge] for edge in edges]
-        return Universe(indexes, self._learn_names(corpus, pairs, tickers), named_edges, self._price_scale())
-
-    def _learn_names(self, corpus: Corpus, pairs: pd.DataFrame, tickers: list[str]) -> Names:
-        """What the headlines show comes first: the graph's label could be that of another company with this symbol."""
-        labels = {ticker_key(ticker): entity.label for entity in self.graph.entities for ticker in entity.tickers}
-        names = label_names({ticker: labels[ticker_key(ticker)] for ticker in tickers if ticker_key(ticker) in labels})
-        rows, places = np.unique(pairs.document, return_inverse=True)
-        about = csr_array((np.ones(len(pairs)), (places, pairs.ticker)), shape=(len(rows), len(tickers)))
-        return names | learn_names(corpus.headlines(rows), about, tickers)
+        return Universe(indexes, stock_names(self.graph, tickers), named_edges, self._price_scale())
 
     def _price_scale(self) -> list[float]:
         """A standard deviation, estimated from absolute values so that an unadjusted split hardly sways it."""

@@ -51,7 +51,7 @@ def test_a_folder_of_tables_keeps_dates_quotes_and_the_ticker_na(write):
 
 def test_wikidata_rdf_gives_english_names_tickers_and_dates(write):
     graph = load_graph(write("wikidata.ttl", WIKIDATA))
-    assert graph.entity("Q1")[1:5] == ("Norvale", ["NorVal"], "company", ["NA"])
+    assert graph.entity("Q1")[1:5] == ("Norvale", ["NorVal"], "company", ["NA.Q3"])
     assert graph.entity("Q2").type == "person"
     assert {fact[:4] for fact in graph.facts()} == {
         ("Q1", "P169", "Q2", "2019-04-01"),
@@ -71,7 +71,7 @@ def test_dbpedia_merges_with_wikidata_through_same_as(write):
     ]
     dbpedia = write("dbpedia.nt", "".join(f"{resource} {line} .\n" for line in lines))
     graph = load_graph([write("wikidata.ttl", WIKIDATA), dbpedia])
-    assert graph.entity("Q1").tickers == ["NA", "NRV"]
+    assert graph.entity("Q1").tickers == ["NA.Q3", "NRV"]
     said = {tuple(map(graph.label, fact[:3])) for fact in graph.facts()}
     assert {("Norvale", "key person", "Ana Ruíz"), ("Norvale", "instance of", "public company")} <= said
 
@@ -118,7 +118,7 @@ def test_wikidata_json(write, layout):
         "api": json.dumps({"entities": {entry["id"]: entry for entry in items}}, indent=1),
     }[layout]
     graph = load_graph(write("wikidata.json", text))
-    assert graph.entity("Q1").tickers == ["NA"] and graph.label("Q2") == "Ana Ruiz"
+    assert graph.entity("Q1").tickers == ["NA.Q3"] and graph.label("Q2") == "Ana Ruiz"
     assert {fact[1:5] for fact in graph.facts()} == {
         ("P414", "Q3", None, None),
         ("P169", "Q2", "2018-12-31", "2018-12-31"),

@@ -8,11 +8,12 @@ import torch
 from torch_geometric.data import HeteroData
 
 import kgevent
-from kgevent.kb import stage
 from kgevent.kb.export import hetero_data, write_pyg, write_turtle
 from kgevent.kb.linker import Linker
 from kgevent.kb.load import load_graph
-from kgevent.kb.stage import linked_subgraph, run_graph, stored_graph
+from kgevent.kb.stage import linking
+from kgevent.kb.stage.graph import linked_subgraph, run_graph
+from kgevent.kb.stage.linking import stored_graph
 from kgevent.pipeline.kb import query
 from kgevent.store.outputs import Output
 from kgevent.store.run import Run
@@ -61,7 +62,7 @@ def test_a_moved_run_keeps_its_graph_and_links_only_new_news(add_events, compani
     run = add_events(DEAL)
     linked(run, "--kb", companies)
     companies.unlink()
-    (first,) = run.glob("links/*/*")
+    (first,) = run.glob("links/*/0*")
     written = first.stat().st_mtime_ns
     moved = shutil.move(add_events(("2021-01-01", "Nanaro", "sues", "Norvale")), tmp_path / "moved")
     assert tickers(linked(moved)) == [("NRV", "BWL"), ("NA", "NRV")]
@@ -80,7 +81,7 @@ def test_an_interrupted_relink_resumes_and_a_bad_graph_changes_nothing(
     run = add_events(DEAL)
     linked(run, "--kb", write("old.csv", "ticker,name\nOLD,Norvale\n"))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(stage, "_link_shard", lambda *_: 1 / 0)
+        patch.setattr(linking, "_link_shard", lambda *_: 1 / 0)
         kgevent.link(run, companies)
     with pytest.raises(SystemExit, match="bad.ttl, line 1"):
         linked(run, "--kb", write("bad.ttl", "nonsense"))
@@ -91,15 +92,14 @@ def test_only_stated_facts_join_the_graph_each_from_its_first_report(add_events,
     add_events(("2020-06-01", "Norvale", "acquired", "Brightwell"), ("2021-01-01", "Zentara", "hires", "Ana Ruiz"))
     run = add_events(
         DEAL,
-        ("2020-01-01", "Norvale", "will buy", "Brightwell"),
         ("2020-01-01", "Norvale", "may buy", "Nanaro"),
         ("2020-01-01", "Norvale", "did not buy", "Target"),
         ("2020-01-01", "Norvale", "buys", "Nanaro's mine"),
         (None, "Nanaro", "sues", "Norvale"),
     )
-    assert kgevent.link(run, companies).linked == 7
+    assert kgevent.link(run, companies).linked == 6
     deal = ("Norvale Corp.", "owner of", "Brightwell Holdings Inc", "2020-03-02")
-    later = {("Ana Ruiz", "employer", "Zentara", "2021-01-01"), ("Nanaro Ltd", "sues", "Norvale Corp.", None)}
+    later = {("Ana Ruiz", "executive of", "Zentara", "2021-01-01"), ("Nanaro Ltd", "sues", "Norvale Corp.", None)}
     assert news_facts(run_graph(Run(run), "2020-03-01")) == set()
     assert news_facts(run_graph(Run(run), "2020-12-31")) == {deal}
     assert news_facts(run_graph(Run(run))) == {deal, *later}

@@ -7,6 +7,7 @@ from kgevent.kb.graph import Entity, Graph
 from kgevent.kb.linker import Linker
 from kgevent.kb.load import load_graph
 from kgevent.kb.load.default import default_graph
+from kgevent.tickers import ticker_key
 
 LISTED = {
     "NRV": "Norvale Corp.",
@@ -178,7 +179,7 @@ def test_any_names_and_words_give_a_known_entity_or_none(texts, type, listed):
     label, alias, ticker, *words = texts
     linker = Linker(Graph.of([Entity("only", label, [alias], type, [ticker] * listed)]))
     for event in (linked(*words, linker), linked(label, words[1], alias, linker, tickers=[ticker])):
-        assert {event.actor_entity, event.object_entity} <= {"only", None}
+        assert {event.actor_entity, event.object_entity} <= {"only", None, "TAG:" + ticker_key(ticker)}
 
 
 def test_the_default_graph_knows_companies_and_countries():

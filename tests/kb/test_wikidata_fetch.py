@@ -73,10 +73,26 @@ def test_retry_after_is_honoured(fetched, wikidata, monkeypatch):
     assert waits == [37]
 
 
-@pytest.mark.parametrize("answer", [(403, {}, b"no"), (200, {}, b"<html>"), (200, {}, b"[]"), None])
+@pytest.mark.parametrize("answer", [(500, {}, b"no"), (200, {}, b"<html>"), (200, {}, b"[]"), None])
 def test_a_failure_is_one_message_and_no_file(fetched, wikidata, answer, tmp_path):
     if answer:
         wikidata.answer = lambda form: answer
     with pytest.raises(SystemExit, match="gave no SPARQL answer" if answer else "lists no company under ZZZZ"):
         fetched("ZZZZ")
     assert not (tmp_path / "out.ttl").exists()
+
+
+def test_a_refusal_is_quoted_and_the_contact_is_sent(fetched, wikidata):
+    wikidata.answer = lambda form: (403, {}, b"Please set a user-agent")
+    with pytest.raises(SystemExit, match="Please set a user-agent.*--contact"):
+        fetched("NRV", "--contact", "me@example.org")
+    assert "(me@example.org)" in wikidata.requests[0][0]["User-Agent"]
+
+
+@pytest.mark.parametrize("failure", [(500, {}, b"timeout"), (200, {}, b'{"results": {"bindings": [{"it')])
+def test_a_query_that_is_too_much_is_asked_in_halves(fetched, wikidata, failure):
+    answer = wikidata.answer
+    wikidata.answer = lambda form: (
+        failure if '"NRV"' in form["query"][0] and "BRK" in form["query"][0] else answer(form)
+    )
+    assert {entity.label for entity in fetched("NRV", "BRK-B")[0].entities if entity.tickers} == {"Norvale", "Berrick"}

@@ -89,7 +89,7 @@ def test_overlapping_periods_are_refused(small):
 def test_no_label_crosses_a_cut_off(small, move):
     settings, market = TrainSettings("dnn", samples="all", **move).resolved(), Market.of(read_prices(small.prices))
     corpus = Corpus.read(kgevent.Run(small.run), market.sessions, settings.move, 0, 999)
-    parts = build_samples(market, StockNews.of(corpus, market.tickers, (), {}), settings, Split(**DATES), False)
+    parts = build_samples(market, StockNews.of(corpus, market.tickers, ()), settings, Split(**DATES), False)
     for earlier, later, cut in ((parts.train, parts.valid, "train_until"), (parts.valid, parts.test, "valid_until")):
         ends, starts = earlier.days.max() + settings.move.end.offset, later.days.min() + settings.move.start.offset
         assert ends == market.sessions.day_by(DATES[cut]) <= starts <= ends + 1

@@ -1,17 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse import csr_array
 
 import kgevent
 from kgevent.errors import KgeventError
+from kgevent.kb.graph import Entity, Graph
 from kgevent.predictors.market.grid import Market
 from kgevent.predictors.market.sessions import Target
 from kgevent.predictors.models.batch import ROLES
 from kgevent.predictors.samples.articles import sentence_spans
 from kgevent.predictors.samples.labels import _stocknet_set, class_cuts
-from kgevent.predictors.samples.names import label_names, learn_names
 from kgevent.predictors.samples.news import Corpus, StockNews
+from kgevent.predictors.samples.stock_words import stock_names
 
 NEWS = [
     {"published": "2023-06-09T15:00:00-04:00", "title": "Norvale sues Brightwell", "tickers": ["NRV"]},
@@ -39,7 +39,7 @@ def market(closes):
 @pytest.fixture
 def news(run, market):
     corpus = Corpus.read(run, market.sessions, Target(), 0, 99)
-    return StockNews.of(corpus, market.tickers, ["^IDX"], {"BRK-B": ["brightwell"]})
+    return StockNews.of(corpus, market.tickers, ["^IDX"])
 
 
 def test_a_stock_sees_its_listed_and_linked_news_once_and_in_its_own_role(news, market):
@@ -68,7 +68,7 @@ def test_features_pool_each_ticker_and_day_without_prices(run):
     assert table.iloc[:, 1:6].to_numpy().tolist() == [
         ["CVN", 1, 0, 1, True],
         ["NRV", 2, 2, 0, True],
-        ["BRK.B", 1, 0, 0, False],
+        ["BRK.B", 1, 0, 1, False],
     ]
     assert table.date.dt.strftime("%a %d").tolist() == ["Mon 12", "Mon 12", "Tue 13"]
     expected = encoder.encode(kgevent.extract([record["title"] for record in NEWS[:2]])).mean(axis=0)
@@ -86,20 +86,14 @@ def test_times_without_a_zone_need_a_declared_one(tmp_path, write_news):
     ]
 
 
-@pytest.mark.parametrize("both_listed", [True, False])
-def test_names_are_learned_from_the_records_tickers(both_listed):
-    names = ["Norvale Energy", "Norvale Bank", "Corvane Energy", "Zentara Bank", "Haldex Inc", "Marlix Inc"]
-    pairs = [(a, b) for a in range(6) for b in range(6) if a != b]
-    about = np.eye(6)[[a for a, _ in pairs]] + both_listed * np.eye(6)[[b for _, b in pairs]]
-    headlines = [f"{names[a]} sues {names[b]}" if (a + b) % 2 else f"{names[b]} trails {names[a]}" for a, b in pairs]
-    learned = learn_names(headlines, csr_array(about), list("ABCDEF"))
-    assert "norvale energy" in learned["A"] and "corvane" in learned["C"]
-    assert not {"norvale", "energy", "bank", "inc", "sues"} & {name for found in learned.values() for name in found}
-
-
-def test_a_label_gives_its_first_word_unless_companies_share_it():
-    names = label_names({"A": "The Norvale Corp.", "B": "General Tools", "C": "General Paper"})
-    assert names == {"A": ["norvale"], "B": ["general tools"], "C": ["general paper"]}
+def test_a_name_gives_its_first_word_unless_companies_share_it():
+    labels = {"A": ["The Norvale Corp.", "Heatco"], "B": ["General Tools"], "C": ["General Paper"]}
+    graph = Graph.of(Entity(key, label, aliases, tickers=[key]) for key, (label, *aliases) in labels.items())
+    assert stock_names(graph, list("ABC")) == {
+        "A": ["heatco", "norvale"],
+        "B": ["general tools"],
+        "C": ["general paper"],
+    }
 
 
 def test_sentences_do_not_end_at_abbreviations():

@@ -1,0 +1,1 @@
+"""What linked news adds to a graph: `reports` of single events become `facts`, and `subjects` become `threads`."""
