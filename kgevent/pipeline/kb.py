@@ -110,7 +110,7 @@ def query(sparql: str, run: str | Path = DEFAULT_RUN, kb: Sources | None = None)
 
 def answer(sparql: str, run: str | Path, kb: Sources | None) -> "Answer":
     """`query`, as Oxigraph's own stream of results."""
-    from kgevent.kb.rdf.run_store import run_store
+    from kgevent.kb.query import run_store
     from kgevent.kb.rdf.sparql import check_query, memory_store, run_query
     from kgevent.kb.rdf.turtle import graph_statements
 
