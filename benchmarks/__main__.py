@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import Bench, Row
 
 # Each is a module here with `speed` and, for some, `quality`.
-SECTIONS = ("extraction", "event_types", "graph", "vectors", "prices", "prediction", "commands", "scale")
+SECTIONS = ("extraction", "event_types", "graph", "vectors", "own_model", "prices", "prediction", "commands", "scale")
 PARTS = ("speed", "quality")
 RESULTS = Path(__file__).parents[1] / "docs/results.md"
 

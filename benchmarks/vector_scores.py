@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from scipy.stats import bootstrap, spearmanr
+from sklearn.linear_model import LogisticRegression
 
 import kgevent
 from kgevent.embedding.words.table import unit_rows
@@ -57,7 +58,7 @@ def roles(encode: Encode) -> float:
 
 
 def opposites(encode: Encode, kind: str) -> float:
-    """`kind` is directions, antonyms or negations."""
+    """`kind` is directions, antonyms, unlisted or negations."""
     rows = PROBES.get(kind) or [
         (verb, same, f"does not {read_action(verb).predicate}", object)
         for verb, same, _, object in PROBES["directions"] + PROBES["antonyms"]
@@ -71,6 +72,21 @@ NEARER_THAN: dict[str, Callable[[Encode], float]] = {
     "the event negated": lambda encode: opposites(encode, "negations"),
     "another antonym (approves, rejects)": lambda encode: opposites(encode, "antonyms"),
 }
+
+
+def composition(encode: Encode) -> float:
+    """Whether a linear model, shown half of the nouns, tells good from bad with the others: "overheads shrink"."""
+    verbs = {"rise": 1, "fall": -1, "grow": 1, "shrink": -1, "increases": 1, "reduces": -1}
+    halves = []
+    for half in (0, 1):
+        cases = [
+            ((_NAMES[half], verb, noun) if verb.endswith("s") else (noun, verb, ""), worth * change)
+            for worth, kind in ((1, "welcome"), (-1, "unwelcome"))
+            for noun in PROBES[kind].split()[half::2]
+            for verb, change in verbs.items()
+        ]
+        halves.append((encode([event for event, _ in cases]), [sign for _, sign in cases]))
+    return float(np.mean([LogisticRegression(C=10).fit(*one).score(*other) for one, other in permutations(halves)]))
 
 
 def probe_verbs() -> set[str]:
@@ -96,16 +112,25 @@ def retrieval(queries: np.ndarray, answers: np.ndarray) -> float:
     return float(np.mean(1 / (scores >= scores.diagonal()[:, None]).sum(1)))
 
 
-def title_and_lead_events(run: Run, documents: int = 4000) -> tuple[list[Event], list[Event]]:
-    """The first event of the title and of the abstract, for evenly spaced documents in which the two differ."""
+def titles_and_leads(run: Run, documents: int = 4000) -> tuple[list[str], list[str]]:
+    """Of evenly spaced documents that have both."""
     table = run.documents(["title", "abstract"])
     rows = table.take(np.arange(0, len(table), -(-len(table) // documents))).to_pylist()
+    rows = [row for row in rows if row["title"] and row["abstract"]]
+    return [row["title"] for row in rows], [row["abstract"] for row in rows]
+
+
+def title_and_lead_events(run: Run) -> tuple[list[Event], list[Event]]:
+    """The first event of each title and of its lead, where the two differ."""
     firsts: dict[tuple[str, str], Event] = {}
-    records = [row | {"id": str(number)} for number, row in enumerate(rows) if row["title"] and row["abstract"]]
+    pairs = enumerate(zip(*titles_and_leads(run), strict=True))
+    records = [{"id": str(number), "title": title, "abstract": lead} for number, (title, lead) in pairs]
     for event in kgevent.extract(records, fields=["title", "abstract"]):
         firsts.setdefault((event.doc_id, event.field), event)
-    pairs = [(event, firsts.get((id, "abstract"))) for (id, field), event in firsts.items() if field == "title"]
-    differing = [(title, lead) for title, lead in pairs if lead and sentence(title).lower() != sentence(lead).lower()]
+    events = [(event, firsts.get((id, "abstract"))) for (id, field), event in firsts.items() if field == "title"]
+    differing = [
+        (title, lead) for title, lead in events if lead and str(title.triple).lower() != str(lead.triple).lower()
+    ]
     return [title for title, _ in differing], [lead for _, lead in differing]
 
 
@@ -115,4 +140,4 @@ def slots(event: Event | Triple) -> Triple:
 
 def sentence(event: Event | Triple) -> str:
     """What a sentence encoder is given."""
-    return " ".join(slots(event)).strip()
+    return " ".join([*slots(event), *(event.modifiers if isinstance(event, Event) else ())]).strip()

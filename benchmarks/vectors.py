@@ -5,8 +5,8 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -27,13 +27,13 @@ from kgevent.embedding.training import margin
 from kgevent.embedding.training.loop import Trainer
 from kgevent.embedding.words.sources import pretrained_words
 from kgevent.embedding.words.vocabulary import VERB, Vocabulary
-from kgevent.kb.graph import rows_of
+from kgevent.records import to_events
 from kgevent.store.run import Run
 from kgevent.text.rules.triples import event_from_triple
 
 QUERY = "Oracle sues Google"
 SMALL = 1000  # headlines
-ENCODED = 50_000  # tuples
+ENCODED = 50_000
 PEER_ENCODED = 3000
 MARGIN_SAMPLE = 50_000
 
@@ -50,7 +50,7 @@ def speed(bench: Bench) -> Iterator[Row]:
     yield Row("`kgevent.load` and one tuple, whole process", str(harness.process(sys.executable, "-c", script)))
     index = kgevent.EventIndex(run, "ntn")
     yield Row("`EventIndex.search`, all of Reuters", f"{best_seconds(lambda: index.search(QUERY)):.2f} s")
-    yield _encoding_rate(run)
+    yield from _encoding_rates(run)
     yield _training_rate(small)
 
 
@@ -62,20 +62,29 @@ def _small_run(bench: Bench) -> Path:
     return bench.work / "vectors-small"
 
 
-def _encoding_rate(run: Path) -> Row:
-    """Each tuple is timed once, so that no cache has seen it."""
+def _encoding_rates(run: Path) -> Iterator[Row]:
+    """Each input is timed once, so that no cache has seen it."""
     from sentence_transformers import SentenceTransformer
 
-    tuples = list(dict.fromkeys(rows_of(Run(run).events(["actor", "action", "object"]))))[:ENCODED]
-    sentences = [scores.sentence(triple) for triple in tuples[:: len(tuples) // PEER_ENCODED]]
     encoder, peer = kgevent.load(run, "ntn"), SentenceTransformer(MODEL, device="cpu")
     peer = peer.bfloat16() if has_bfloat16("cpu") else peer
-    encoder.encode([("a", "buys", "b")])
+    encoder.encode_news("Norvale buys Brightwell")
     peer.encode(["a buys b"])
-    rate = len(tuples) / best_seconds(lambda: encoder.encode(tuples), 1)
-    peer_rate = len(sentences) / best_seconds(lambda: peer.encode(sentences, batch_size=128), 1)
-    peer_figure = f"all-MiniLM-L6-v2{' in bfloat16' * has_bfloat16('cpu')}: {peer_rate:,.0f} /s"
-    return Row("`encode`, distinct tuples", f"{rate:,.0f} /s", peer_figure, rate / peer_rate)
+    events = to_events(Run(run).events().slice(0, ENCODED))
+    tuples = list(dict.fromkeys(event.triple for event in events if event.verb))[: ENCODED // 5]
+    titles = Run(run).documents(["title"])["title"].unique().to_pylist()[-ENCODED:]
+    for measure, encode, inputs in (
+        ("`encode`, extracted events", encoder.encode, events),
+        ("`encode`, tuples, which it must first give types", encoder.encode, tuples),
+        (f"`encode_news`, {ENCODED:,} headlines, extraction included", encoder.encode_news, titles),
+    ):
+        texts = [
+            one if isinstance(one, str) else scores.sentence(one) for one in inputs[:: len(inputs) // PEER_ENCODED]
+        ]
+        rate = len(inputs) / best_seconds(partial(encode, inputs), 1)
+        peer_rate = len(texts) / best_seconds(partial(peer.encode, texts, batch_size=128), 1)
+        peer_figure = f"all-MiniLM-L6-v2{' in bfloat16' * has_bfloat16('cpu')}: {peer_rate:,.0f} /s"
+        yield Row(measure, f"{rate:,.0f} /s", peer_figure, rate / peer_rate)
 
 
 def _training_rate(run: Path) -> Row:
@@ -111,18 +120,16 @@ def _training_rate(run: Path) -> Row:
 
 def quality(bench: Bench) -> Iterator[Row]:
     run, sets = bench.reuters_run(), bench.data / "similarity"
-    kgevent.link(run, bench.data / "kg/finance")
-    encoders = {method: kgevent.embed(run, method) for method in METHODS}
-    ntn, titles_and_leads = encoders["ntn"], scores.title_and_lead_events(Run(run))
+    small = Run(_small_run(bench))
+    kgevent.link(small.path, bench.data / "kg/finance")
+    encoders = {method: kgevent.embed(small.path, method) for method in METHODS if "text" not in METHODS[method].READS}
+    ntn, titles_and_leads = kgevent.embed(run), scores.title_and_lead_events(Run(run))
 
     def minilm(events: Sequence[scores.Triple]) -> np.ndarray:
         return encode_sentences([scores.sentence(event) for event in events])
 
     def minilm_by_slot(events: Sequence[scores.Triple]) -> np.ndarray:
         return np.hstack([encode_sentences(slot) for slot in zip(*map(scores.slots, events), strict=True)])
-
-    def mean_words(events: Sequence[scores.Triple]) -> np.ndarray:
-        return encoders["words"].encode_texts([scores.sentence(event) for event in events])
 
     def retrieval(encode: scores.Encode) -> float:
         return scores.retrieval(*map(encode, titles_and_leads))
@@ -145,9 +152,23 @@ def quality(bench: Bench) -> Iterator[Row]:
         yield beside_minilm(
             f"a paraphrase is nearer than {measure}", lambda encode, probe=probe: f"{probe(encode):.0%}", shares
         )
-    measure = f"a title's event finds its lead's among {len(titles_and_leads[0]):,}, MRR"
-    yield beside_minilm(measure, lambda encode: f"{retrieval(encode):.2f}")
-    yield Row("The mean of word vectors: the same", f"{retrieval(mean_words):.2f}")
+    yield beside_minilm(
+        f"the same, for {len(scores.PROBES['unlisted'])} antonyms that are in none of our lists",
+        lambda encode: f"{scores.opposites(encode, 'unlisted'):.0%}",
+    )
+    of_verbs = [pair for pair in zip(*titles_and_leads, strict=True) if all(event.verb for event in pair)]
+    for what, pairs in {"event": titles_and_leads, "event with a verb": tuple(zip(*of_verbs, strict=True))}.items():
+        yield beside_minilm(
+            f"a title's {what} finds its lead's among {len(pairs[0]):,}, MRR",
+            lambda encode, pairs=pairs: f"{scores.retrieval(*map(encode, pairs)):.2f}",
+        )
+    titles, leads = scores.titles_and_leads(Run(run))
+    ours, peer = (scores.retrieval(encode(titles), encode(leads)) for encode in (ntn.encode_news, encode_sentences))
+    yield Row(
+        f"`encode_news`: a whole title finds its lead among {len(titles):,}, MRR",
+        f"{ours:.2f}",
+        f"all-MiniLM-L6-v2: {peer:.2f}",
+    )
 
     gaps = {method: scores.founder_gaps(encoders[method].encode) for method in ("kgeb", "ntn")}
     measure = '`kgeb`: "Steve Jobs quits Apple" is nearer "Bill Gates leaves Microsoft" than "John leaves Starbucks" by'
@@ -155,12 +176,8 @@ def quality(bench: Bench) -> Iterator[Row]:
     measure = f"`kgeb`: the same, mean of {len(gaps['ntn'])} cases with six founders"
     yield Row(measure, f"{gaps['kgeb'].mean():+.2f}", f"`ntn`: {gaps['ntn'].mean():+.2f}")
 
-    variants = {f"`{method}`": encoder for method, encoder in encoders.items() if method != "ntn"}
-    small = Run(_small_run(bench))
-    variants[f"`ntn` on {SMALL:,} headlines"] = fit_encoder(small, EmbedSettings())
+    variants = {f"`{method}` on {SMALL:,} headlines": encoder for method, encoder in encoders.items()}
     variants[f"`ntn --words spacy` on {SMALL:,} headlines"] = fit_encoder(small, EmbedSettings(words="spacy"))
-    with patch.object(Trainer, "run", return_value=[]):
-        variants["`ntn` with no training"] = fit_encoder(small, EmbedSettings())
     published = EmbedSettings(objective="margin", max_events=MARGIN_SAMPLE)
     variants[f"`ntn --objective margin` on {MARGIN_SAMPLE:,} events"] = fit_encoder(Run(run), published)
     for name, encoder in variants.items():

@@ -1,7 +1,7 @@
 """The one interface to all methods: events in, vectors out."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,27 @@ import torch
 from scipy.sparse import csr_array
 from torch import nn
 
-from kgevent.embedding.inputs import SLOTS, Events, as_table
+from kgevent.embedding.details import DETAIL_FILES, Details
+from kgevent.embedding.details.focus import Focus
+from kgevent.embedding.inputs import SLOTS, Events, Texts, as_table, as_texts, worded
 from kgevent.embedding.links import GraphLinks
-from kgevent.embedding.lookup import FeatureLookup, WordLookup, bag_tensors, hashed_words
+from kgevent.embedding.lookup import EventRows, FeatureLookup, WordLookup, bag_tensors, hashed_words
+from kgevent.embedding.networks.detailed import Detailed
 from kgevent.embedding.networks.slots import EventBatch
+from kgevent.embedding.news import News, extracted
 from kgevent.embedding.settings import METHODS, EmbedSettings
 from kgevent.embedding.words.vocabulary import VERB, Vocabulary, split_words, word_hash
 from kgevent.errors import KgeventError
 from kgevent.kb.graph import GRAPH_FILES
 from kgevent.kb.vectors import VECTOR_FILES, EntityVectors
+from kgevent.records import Event
 from kgevent.store import files
 from kgevent.store.outputs import output_folder
 
 FORMAT = 2
 CONFIG = "encoder.json"
 _CHUNK = 16_384
+_TEXTS = 4096
 _BLOCK = 256  # always this many: the rounding of a matrix product depends on its shape
 
 
@@ -39,13 +45,22 @@ class FitRecord:
     until: str | None  # the latest date that it saw; None if some of its news had no date
     hypernym_depth: int
     losses: list[dict[str, float]]  # one entry for each epoch
+    extraction: dict[str, str] = field(default_factory=dict)  # the run's parser and own types, for `encode_news`
 
 
 class Encoder:
-    """A fitted method. `module(batch(events))` is `encode(events)` with gradients."""
+    """A fitted method. `module(batch(events))` is `encode(events)` with gradients, and `network` its trained part."""
 
-    def __init__(self, fit: FitRecord, module: nn.Module, lookup: WordLookup | FeatureLookup, seen: np.ndarray) -> None:
-        self.fit, self.module, self.lookup = fit, module, lookup
+    def __init__(
+        self,
+        fit: FitRecord,
+        network: nn.Module,
+        lookup: WordLookup | FeatureLookup,
+        seen: np.ndarray,
+        details: Details | None = None,
+    ) -> None:
+        self.fit, self.network, self.lookup, self.details = fit, network, lookup, details
+        self.module = Detailed(network) if details else network
         self.method: str = fit.settings["method"]
         self.dim: int = fit.settings["dim"]
         self.until = fit.until
@@ -89,10 +104,23 @@ class Encoder:
 
         >>> encoder.module(encoder.batch(events)).sum().backward()
         """
-        table = as_table(events)
-        return self.lookup.rows(table).batch(np.arange(len(table))).to(self.device)
+        if self.settings.reads("text"):
+            raise KgeventError(f"The method {self.method} has no network to train. Use one such as ntn.")
+        table = self._table(events)
+        return self._rows(table).batch(np.arange(len(table))).to(self.device)
+
+    def _table(self, events: Events) -> pa.Table:
+        return as_table(events, bool(self.details) or self.settings.reads("text"), self.fit.extraction.get("types", ""))
+
+    def _rows(self, events: pa.Table) -> EventRows:
+        rows = self.lookup.rows(events)
+        return replace(rows, details=self.details.of_events(events, self.encode_texts)) if self.details else rows
 
     @torch.no_grad()
+    def _run(self, module: nn.Module, rows: EventRows) -> np.ndarray:
+        blocks = [np.arange(start, start + _BLOCK) % len(rows) for start in range(0, len(rows), _BLOCK)]
+        return torch.cat([module(rows.batch(block).to(self.device)) for block in blocks])[: len(rows)].cpu().numpy()
+
     def encode(self, events: Events) -> np.ndarray:
         """Give the vector of each event.
 
@@ -104,17 +132,62 @@ class Encoder:
 
         >>> encoder.encode([("Norvale", "buy", "Brightwell")])
         """
-        events = as_table(events)
+        events = self._table(events)
+        if self.settings.reads("text"):
+            return METHODS[self.method]().read(self, worded(events))
         vectors = np.empty((len(events), self.dim), dtype=np.float32)
         for first in range(0, len(events), _CHUNK):
-            rows, chunk = self.lookup.rows(events.slice(first, _CHUNK)), vectors[first : first + _CHUNK]
-            for start in range(0, len(rows), _BLOCK):
-                block = rows.batch(np.arange(start, start + _BLOCK) % len(rows)).to(self.device)
-                chunk[start : start + _BLOCK] = self.module(block)[: len(rows) - start].cpu().numpy()
+            vectors[first : first + _CHUNK] = self._run(self.module, self._rows(events.slice(first, _CHUNK)))
         return vectors
 
-    @torch.no_grad()
-    def encode_texts(self, texts: str | Iterable[str]) -> np.ndarray:
+    def encode_news(self, texts: Texts, about: Texts | None = None) -> np.ndarray:
+        """Give a vector for each whole text, from its words and its events. None is all zeros.
+
+        Args:
+            texts: One headline, tweet or article, or several.
+            about: For each text, the name or ticker of a company, or None; or one name for all. The vector then says
+                what the text means for that company.
+
+        Returns:
+            A float32 array (n, dim), in input order.
+
+        >>> encoder.encode_news(["Norvale sues Brightwell"] * 2, about=["Norvale", "Brightwell"])
+        """
+        listed = as_texts(texts, "encode_news")
+        names = [about] * len(listed) if about is None or isinstance(about, str) else as_texts(about, "about")
+        if len(names) != len(listed):
+            raise KgeventError(f"There are {len(listed):,} texts and {len(names):,} names. Give `about` one for each.")
+        vectors = np.empty((len(listed), self.dim), dtype=np.float32)
+        parts = [slice(first, first + _TEXTS) for first in range(0, len(listed), _TEXTS)]
+        settings = None if self.settings.reads("text") else self.fit.extraction
+        for part, news in zip(parts, extracted([listed[part] for part in parts], settings), strict=True):
+            rows = {text: row for row, text in enumerate(news.texts)}
+            vectors[part] = self.encode_read(news, np.array([rows[text] for text in listed[part]]), names[part])
+        return vectors
+
+    def encode_read(self, news: News, rows: np.ndarray, names: Sequence[str | None]) -> np.ndarray:
+        """`encode_news` of the texts in these rows of `news`, whose events are known already."""
+        if self.settings.reads("text"):
+            vectors = METHODS[self.method]().read(self, list(news.texts))[rows]
+        elif self.details:
+            count = len(news.events)
+            networks = self._run(self.network, self.lookup.rows(news.events)) if count else None
+            networks = np.zeros((0, self.settings.network_width), np.float32) if networks is None else networks
+            vectors = self.details.of_news(news, Focus.of(news, rows, names), networks, self.encode_texts)
+        else:
+            vectors = self._mean_events(news, Focus.of(news, rows, names))
+        vectors[~vectors.any(axis=1)] = self.dim**-0.5  # a text with no word at all
+        return vectors
+
+    def _mean_events(self, news: News, focus: Focus) -> np.ndarray:
+        """Of the company's own events, or else of all. A text with no event is read as one long actor."""
+        events, counts = self.encode(news.stored), np.bincount(news.owners, minlength=len(news.texts))
+        means = news.sums(events) / counts.clip(1)[:, None].astype(np.float32)
+        means[counts == 0] = self.encode([Event(actor=news.texts[row]) for row in np.flatnonzero(counts == 0).tolist()])
+        own = np.diff(focus.own_events.indptr)[:, None].astype(np.float32)
+        return np.where(own > 0, focus.own_events @ events / own.clip(1), means[focus.rows])
+
+    def encode_texts(self, texts: Texts) -> np.ndarray:
         """Give the mean word vector of each text.
 
         Args:
@@ -125,17 +198,10 @@ class Encoder:
 
         >>> encoder.encode_texts(["Norvale buys Brightwell"])
         """
-        if getattr(texts, "ndim", 1) != 1 or isinstance(texts, Mapping | pa.Table):
-            raise KgeventError("encode_texts takes a text or a list of texts. Of a table, give one column.")
-        column = pa.array([texts] if isinstance(texts, str) else list(texts), pa.string(), from_pandas=True)
+        listed = as_texts(texts, "encode_texts")
         if isinstance(self.lookup, FeatureLookup):
-            return hashed_words(column, self.dim)
-        slots: Any = self.module.slots
-        vectors = np.empty((len(column), slots.words.shape[1]), dtype=np.float32)
-        for first in range(0, len(column), _CHUNK):
-            bags = bag_tensors(self.lookup.vocabulary.phrases(column.slice(first, _CHUNK)))
-            vectors[first : first + _CHUNK] = slots.pool(*(part.to(self.device) for part in bags)).cpu().numpy()
-        return vectors
+            return hashed_words(pa.array(listed, pa.string()), self.dim)
+        return word_vectors(self.network, self.lookup, listed)
 
     def encode_sparse(self, events: Events) -> csr_array:
         """Give the features of `discrete` before they are folded into `dim` columns.
@@ -195,20 +261,38 @@ class Encoder:
         """
         with output_folder(folder, "an encoder", _saved_files) as partial:
             links = self.lookup.links
-            parts = {"words": isinstance(self.lookup, WordLookup), "graph": links, "entities": links and links.vectors}
+            parts = {
+                "words": isinstance(self.lookup, WordLookup),
+                "graph": links,
+                "entities": links and links.vectors,
+                "details": self.details,
+            }
             config = {"format": FORMAT, "parts": [name for name, part in parts.items() if part], **asdict(self.fit)}
             files.write_json(partial / CONFIG, config)
-            weights = {name: tensor.cpu() for name, tensor in self.module.state_dict().items()}
+            weights = {name: tensor.cpu() for name, tensor in self.network.state_dict().items()}
             files.write_tensors(partial / "weights.safetensors", weights)
             files.write_array(partial / "seen.npy", self._seen)
             if isinstance(self.lookup, WordLookup):
                 files.write_json(partial / "words.json", self.lookup.vocabulary.keys)
             if self.lookup.links:
                 self.lookup.links.save(partial)
+            if self.details:
+                self.details.save(partial)
+
+
+@torch.no_grad()
+def word_vectors(network: Any, lookup: Any, texts: Sequence[str]) -> np.ndarray:
+    """The mean of each text's rows in the word table of a network that has `slots`."""
+    table = network.slots.words
+    vectors = np.empty((len(texts), table.shape[1]), dtype=np.float32)
+    for first in range(0, len(texts), _CHUNK):
+        bags = bag_tensors(lookup.vocabulary.phrases(pa.array(texts[first : first + _CHUNK], pa.string())))
+        vectors[first : first + _CHUNK] = network.slots.pool(*(part.to(table.device) for part in bags)).cpu().numpy()
+    return vectors
 
 
 def _read_config(folder: Path) -> dict[str, Any]:
-    """encoder.json, as the present format has it. `parts` says which of words, graph and entities the folder holds."""
+    """encoder.json, as the present format has it. `parts` says which optional files the folder holds."""
     config = files.read_json(folder / CONFIG)
     with files.reading(folder / CONFIG):
         if config["format"] > FORMAT:
@@ -228,6 +312,7 @@ def _saved_files(folder: Path) -> list[str]:
         return []
     names = [CONFIG, "weights.safetensors", "seen.npy", *["words.json"] * ("words" in parts)]
     names += [f"graph/{name}" for name in GRAPH_FILES if "graph" in parts]
+    names += DETAIL_FILES * ("details" in parts)
     return names + [f"entities/{name}" for name in VECTOR_FILES if "entities" in parts]
 
 
@@ -253,4 +338,5 @@ def load_encoder(folder: str | Path) -> Encoder:
     lookup: WordLookup | FeatureLookup = FeatureLookup(fit.hypernym_depth, links)
     if "words" in parts:
         lookup = WordLookup(Vocabulary(files.read_json(folder / "words.json")), links)
-    return Encoder(fit, module, lookup, np.array(files.read_array(folder / "seen.npy")))
+    details = Details.load(folder) if "details" in parts else None
+    return Encoder(fit, module, lookup, np.array(files.read_array(folder / "seen.npy")), details)

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from scipy.sparse import csr_array
 
 from kgevent.console import log
 from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.inputs import STORED_COLUMNS
+from kgevent.embedding.news import NEWS_COLUMNS, News
 from kgevent.embedding.stage import stored_encoder, vector_files
+from kgevent.records import TEXT_FIELDS
 from kgevent.store import files
 from kgevent.store.export import json_lines
 from kgevent.store.outputs import Output
@@ -78,12 +79,6 @@ def write_jsonl(run: Run, name: str, out: Output) -> None:
             stream.write(json_lines([event | {"vector": vector} for event, vector in rows]))
 
 
-def mean_by_owner(vectors: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
-    """(count, dim): the mean of the vectors that each owner has, or zeros."""
-    shares = (1 / np.bincount(owners, minlength=count)[owners]).astype(np.float32)
-    return csr_array((shares, (owners, np.arange(len(owners)))), shape=(count, len(owners))) @ vectors
-
-
 def vector_columns(dim: int) -> list[str]:
     return [f"v{column}" for column in range(dim)]
 
@@ -102,13 +97,20 @@ def event_frame(run: Run, name: str) -> "pd.DataFrame":
     return vector_frame(pa.concat_tables(tables), np.concatenate(vectors))
 
 
+def shard_news(run: Run, shard: Shard) -> News:
+    events = run.shard_events(shard, [*NEWS_COLUMNS, "doc_row"], links=False)
+    owners, fields = events["doc_row"].to_numpy() - shard.first_row, run.manifest["extract"].get("fields")
+    return News.of_documents(run.shard_documents(shard, TEXT_FIELDS), events, owners, fields)
+
+
 def document_frame(run: Run, name: str) -> "pd.DataFrame":
-    until, tables, means = stored_encoder(run, name).until, [], []
+    encoder, tables = stored_encoder(run, name), []
+    vectors = np.empty((sum(shard.documents for shard in run.shards), encoder.dim), dtype=np.float32)
     for shard in run.shards:
-        owners = run.shard_events(shard, ["doc_row"], links=False)["doc_row"].to_numpy() - shard.first_row
-        means.append(mean_by_owner(files.read_array(vector_files(run, name).path(shard)), owners, shard.documents))
+        news, rows = shard_news(run, shard), np.arange(shard.documents)
+        vectors[shard.first_row + rows] = encoder.encode_read(news, rows, [None] * len(rows))
         documents = run.shard_documents(shard, ["id", "published", "tickers"])
         columns = {"doc_id": documents["id"], "published": documents["published"], "tickers": documents["tickers"]}
-        columns |= {"title": run.shard_headlines(shard), "events": np.bincount(owners, minlength=shard.documents)}
-        tables.append(pa.table(columns | {"fitted": published_by(documents["published"], until)}))
-    return vector_frame(pa.concat_tables(tables), np.concatenate(means))
+        columns |= {"title": run.shard_headlines(shard), "events": np.bincount(news.owners, minlength=len(rows))}
+        tables.append(pa.table(columns | {"fitted": published_by(documents["published"], encoder.until)}))
+    return vector_frame(pa.concat_tables(tables), vectors)

@@ -26,15 +26,15 @@ class EventRows:
     bags: csr_array
     qualifiers: np.ndarray
     links: np.ndarray
+    details: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.qualifiers)
 
     def batch(self, events: np.ndarray) -> EventBatch:
         bags = self.bags[(3 * events[:, None] + np.arange(3)).ravel()]
-        return EventBatch(
-            *bag_tensors(bags), torch.from_numpy(self.qualifiers[events]), torch.from_numpy(self.links[events])
-        )
+        arrays = [self.qualifiers, self.links] + ([] if self.details is None else [self.details])
+        return EventBatch(*bag_tensors(bags), *(torch.from_numpy(array[events]) for array in arrays))
 
 
 def bag_tensors(bags: csr_array) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:

@@ -3,7 +3,7 @@
 Rows are chosen and ordered by hashes of their own content, so other news in the run changes nothing.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from kgevent.embedding.inputs import SLOTS, STORED_COLUMNS, as_table
+from kgevent.embedding.news import read_fields
 from kgevent.embedding.settings import EmbedSettings
 from kgevent.embedding.words.vocabulary import split_words, word_hash
 from kgevent.errors import KgeventError
@@ -54,15 +55,15 @@ def sample_events(run: Run, settings: EmbedSettings) -> Sample:
     return Sample(as_table(events).append_column("group", events["group"]), _latest_date(run, settings.cut_off))
 
 
-def sample_texts(run: Run, settings: EmbedSettings) -> list[str]:
-    """The start of each text of the documents, for skip-gram."""
+def sample_texts(run: Run, settings: EmbedSettings, fields: Sequence[str] | None) -> list[str]:
+    """The start of each document's `fields`, in a random order. None stands for its first one."""
 
     def shards() -> Iterator[pa.Table]:
         for shard in run.shards:
             documents = run.shard_documents(shard, ["published", *TEXT_FIELDS])
             documents = documents.filter(published_by(documents["published"], settings.cut_off))
-            joined = pc.binary_join_element_wise(*(documents[field] for field in TEXT_FIELDS), " ")
-            yield pa.table({"text": pc.utf8_slice_codeunits(joined, 0, MAX_TEXT_LENGTH)})
+            texts = [" ".join(filter(None, own))[:MAX_TEXT_LENGTH] for own in read_fields(documents, fields)]
+            yield pa.table({"text": pa.array(texts, pa.string())})
 
     texts = _capped(shards(), lambda table: table["text"].to_pylist(), "text", MAX_TEXTS, settings.seed)
     return texts["text"].unique().to_pylist()

@@ -1,17 +1,18 @@
 """Sentence vectors from all-MiniLM-L6-v2, run on torch's own transformer layers."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import nn
 
 from kgevent.console import log
+from kgevent.embedding.precision import has_bfloat16
 from kgevent.errors import KgeventError
 from kgevent.resources import chosen_folder
 from kgevent.store import files
@@ -76,20 +77,39 @@ class SentenceModel(nn.Module):
         self.eval()
 
     def forward(self, tokens: torch.Tensor) -> torch.Tensor:
-        """(n, length) token ids, with no padding -> (n, dim)."""
-        return self.layers(self.norm(self.tokens[tokens] + self.positions[: tokens.shape[1]])).mean(1)
+        """(n, length) token ids, with no padding -> (n, length, dim)."""
+        return self.layers(self.norm(self.tokens[tokens] + self.positions[: tokens.shape[1]]))
 
-    @torch.inference_mode()
-    def encode(self, texts: Sequence[str]) -> np.ndarray:
-        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(list(texts))]
-        lengths = np.array([len(ids) for ids in tokens])
-        vectors = np.empty((len(texts), self.dim), dtype=np.float32)
+    def _states(self, encodings: list[Encoding]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Batches of rows, with their tokens' states, scaled so that a text's mean state has length 1."""
+        lengths = np.array([len(encoding) for encoding in encodings])
         for length in np.unique(lengths):  # texts of one length need no padding
             alike = np.flatnonzero(lengths == length)
             for rows in np.array_split(alike, -(-len(alike) * length // TOKENS_PER_BATCH)):
-                pooled = self(torch.tensor([tokens[row] for row in rows], device=self.tokens.device))
-                vectors[rows] = nn.functional.normalize(pooled.float()).cpu().numpy()
+                states = self(torch.tensor([encodings[row].ids for row in rows], device=self.tokens.device)).float()
+                yield rows, (states / states.mean(1, keepdim=True).norm(dim=2, keepdim=True)).cpu().numpy()
+
+    @torch.inference_mode()
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        vectors = np.empty((len(texts), self.dim), dtype=np.float32)
+        for rows, states in self._states(self.tokenizer.encode_batch_fast(list(texts))):
+            vectors[rows] = states.mean(1)
         return vectors
+
+    @torch.inference_mode()
+    def piece_states(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each word piece: the number of its text, where it starts there, and its state."""
+        encodings = self.tokenizer.encode_batch(list(texts))
+        parts = [
+            (
+                np.repeat(rows, states.shape[1] - 2),
+                np.array([start for row in rows for start, _ in encodings[row].offsets[1:-1]], dtype=np.int64),
+                states[:, 1:-1].reshape(-1, self.dim),
+            )
+            for rows, states in self._states(encodings)
+        ]
+        owners, starts, states = map(np.concatenate, zip(*parts, strict=True))
+        return owners, starts, states
 
 
 def _layer(config: dict, weights: dict[str, torch.Tensor], number: int) -> nn.Module:
@@ -111,6 +131,13 @@ def load_sentence_model() -> SentenceModel:
     folder = model_folder()
     with files.reading(folder):
         return SentenceModel(folder)
+
+
+@cache
+def teacher() -> SentenceModel:
+    """For distilling from, where speed counts for more than the fourth digit."""
+    model = load_sentence_model()
+    return model.bfloat16() if has_bfloat16("cpu") else model
 
 
 @cache

@@ -23,14 +23,17 @@ METHODS: "Registry[VectorMethod]" = Registry(
         "multichannel": "kgevent.embedding.methods.channels:Multichannel",
         "words": "kgevent.embedding.methods.mean_words:Words",
         "discrete": "kgevent.embedding.methods.discrete:Discrete",
+        "text": "kgevent.embedding.methods.whole_text:Text",
+        "sentences": "kgevent.embedding.methods.whole_text:Sentences",
     },
 )
 OBJECTIVES = ("contrastive", "margin")
 WORD_SOURCES = ("auto", "minilm", "spacy", "skipgram")
 PAPER_DIM = 100
-DEFAULT_RANK = 64
+DEFAULT_RANK = 128
 FULL_RANK = 0
 MAX_DIM = 4096
+LEAST_DETAILED_DIM = 64
 MAX_FULL_RANK_DIM = 320  # the third tensor has dim ** 3 weights
 
 
@@ -60,7 +63,8 @@ class EmbedSettings:
             raise KgeventError(f"The method {self.method} uses no word vectors. Leave out --words.")
         _check_range("dim", self.dim, method.LEAST_DIM, MAX_DIM)
         if self.rank == FULL_RANK or (self.rank is None and self.objective == "margin"):
-            _check_range("dim at full rank", self.dim, 1, MAX_FULL_RANK_DIM)
+            share = 1 if self.objective == "margin" else method.NETWORK_SHARE
+            _check_range("dim at full rank", self.dim, 1, round(MAX_FULL_RANK_DIM / share))
         _check_range("rank", self.rank, 0, MAX_DIM)
         _check_range("epochs", self.epochs, 1, 100_000)
         _check_range("max-events", self.max_events, 1, 2**31)
@@ -74,11 +78,18 @@ class EmbedSettings:
         return self.resolved().dim or 0
 
     @property
+    def network_width(self) -> int:
+        """The columns that the network fills. A short vector is all the network's, as is a published one."""
+        if self.objective == "margin" or self.width < LEAST_DETAILED_DIM:
+            return self.width
+        return round(self.width * METHODS[self.method].NETWORK_SHARE)
+
+    @property
     def cut_off(self) -> str | None:
         return None if self.until is None else str(self.until)
 
     def reads(self, what: str) -> bool:
-        """Whether the method declares "words", "names" or "facts"."""
+        """Whether the method declares "words", "names", "facts" or "text"."""
         return what in METHODS[self.method].READS
 
     def word_file(self) -> Path | None:

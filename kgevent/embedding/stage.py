@@ -2,7 +2,7 @@
 
 import sys
 import uuid
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from kgevent.console import progress
 from kgevent.device import pick_device
-from kgevent.embedding.encoder import Encoder, FitRecord, load_encoder, stored_method
-from kgevent.embedding.inputs import SLOTS, STORED_COLUMNS
+from kgevent.embedding.details import Details
+from kgevent.embedding.encoder import Encoder, FitRecord, load_encoder, stored_method, word_vectors
+from kgevent.embedding.inputs import READ_COLUMNS, SLOTS
 from kgevent.embedding.methods.base import FitInputs, Graphs, VectorMethod
 from kgevent.embedding.sample import Sample, sample_events, sample_texts
 from kgevent.embedding.settings import METHODS, PAPER_DIM, EmbedSettings
@@ -22,11 +23,13 @@ from kgevent.embedding.words.table import WordTable
 from kgevent.kb.graph import Graph, rows_of
 from kgevent.kb.stage.graph import linked_subgraph, run_graph
 from kgevent.kb.stage.linking import stored_graph
+from kgevent.records import TEXT_FIELDS
 from kgevent.stamps import stamp
 from kgevent.store import files
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
 from kgevent.store.workers import Workers
+from kgevent.text.semantics.definitions import definitions
 from kgevent.times import published_by
 
 _CODE = stamp(Path(__file__).parent)
@@ -71,7 +74,7 @@ def fit_encoder(
     pick_device(settings.device)
     sample, depth = sample_events(run, settings), run.manifest["extract"]["hypernym_depth"]
     inputs = FitInputs(
-        settings,
+        replace(settings, dim=settings.network_width or None),
         sample,
         depth,
         Checkpoint(checkpoint) if checkpoint else None,
@@ -82,17 +85,25 @@ def fit_encoder(
     fitted, latest = METHODS[settings.method]().fit(inputs), sample.latest
     if latest and fitted.lookup.links:
         latest = max(latest, _last_date(fitted.lookup.links.graph))
-    resolved = asdict(settings) | {"dim": fitted.dim, "words": inputs.words.source if settings.reads("words") else None}
+    extraction = {name: run.manifest["extract"].get(name, "") for name in ("parser", "types")}
+    details, width = None, settings.width - settings.network_width
+    if width:
+        texts = sample_texts(run, settings, run.manifest["extract"].get("fields"))
+        types = list(dict.fromkeys(rule.type for rule in definitions(extraction["types"]).rules))
+        vectors = partial(word_vectors, fitted.module, fitted.lookup)
+        details = Details.fit(texts, vectors, types, width, teach=inputs.words.source == "minilm")
+    resolved = asdict(settings) | {"dim": fitted.dim + width}
+    resolved["words"] = inputs.words.source if settings.reads("words") else None
     del resolved["device"]
-    fit = FitRecord(resolved, fitted.arguments, len(sample.events), latest, depth, fitted.losses)
-    return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes())
+    fit = FitRecord(resolved, fitted.arguments, len(sample.events), latest, depth, fitted.losses, extraction)
+    return Encoder(fit, fitted.module, fitted.lookup, sample.word_hashes(), details)
 
 
 def _skipgram_words(run: Run, sample: Sample, settings: EmbedSettings) -> WordTable:
     # The events too, for their lemmas: headlines say "buys", and predicates "buy".
     facts = map(" ".join, rows_of(sample.events.select(SLOTS)))
     dim = settings.width if METHODS[settings.method].DIM is None else None
-    return skipgram_words([*sample_texts(run, settings), *facts], dim or PAPER_DIM, settings.seed)
+    return skipgram_words([*sample_texts(run, settings, TEXT_FIELDS), *facts], dim or PAPER_DIM, settings.seed)
 
 
 def _graphs(run: Run, sample: Sample, settings: EmbedSettings) -> Graphs:
@@ -151,5 +162,5 @@ def _encode_shard(run_path: Path, name: str, device: str, method: type[VectorMet
     METHODS.name_of(method)  # a worker has not seen the user's script register it
     run = Run(run_path)
     encoder = _encoder(encoder_folder(run, name), saved_at(run, name), device)
-    vectors = encoder.encode(run.shard_events(shard, STORED_COLUMNS, links=False))
+    vectors = encoder.encode(run.shard_events(shard, READ_COLUMNS, links=False))
     files.write_array(vector_files(run, name).path(shard), vectors)

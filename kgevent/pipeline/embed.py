@@ -80,7 +80,7 @@ def embed(
     pick_device(device)
     with Run(run).lock() as opened:
         folder = opened.named_folder("vectors", name)
-        _update_inputs(opened, links=settings.reads("facts"))
+        _update_inputs(opened, links=settings.reads("facts"), typed=settings.network_width < settings.width)
         table, word_file = starting_words(settings), settings.word_file()
         fit = fit_stamp(opened, settings, table)
         checkpoints = opened.path / "checkpoints" / name
@@ -175,11 +175,11 @@ def _unknown(run: Run, name: str) -> KgeventError:
     return KgeventError(f"{run.path} has no vectors named {name!r} (it has: {stored}). {remedy}.")
 
 
-def _update_inputs(run: Run, *, links: bool) -> None:
+def _update_inputs(run: Run, *, links: bool, typed: bool = False) -> None:
     # Imported here, so that `load` doesn't wait for the readers and the parser.
     from kgevent.pipeline.extract import update_events
 
-    update_events(run)
+    update_events(run, typed=typed)
     if links:
         from kgevent.pipeline.link import update_links
 

@@ -1,4 +1,4 @@
-"""Event vectors pooled by ticker and trading day, for a model of your own."""
+"""News vectors pooled by ticker and trading day, for a model of your own."""
 
 from pathlib import Path
 
@@ -16,13 +16,13 @@ from kgevent.pipeline.embed import load, update_vectors
 from kgevent.pipeline.link import update_links
 from kgevent.predictors.market.sessions import Target, trading_sessions
 from kgevent.predictors.models.batch import ACTOR, OBJECT
+from kgevent.predictors.samples.documents import news_vectors
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.tickers import exchange_of
 from kgevent.times import DATE_LENGTH, check_times_are_not_dates, published_by
 
 ALL_NEWS = "^ALL"
-_CHUNK = 20_000
 
 
 def features(
@@ -34,7 +34,7 @@ def features(
     all_news: bool = False,
     in_sample: bool = False,
 ) -> pd.DataFrame:
-    """Pool the event vectors of each ticker and trading day, with no look-ahead.
+    """Pool the news of each ticker and trading day, with no look-ahead.
 
     Args:
         run: The run folder.
@@ -45,10 +45,10 @@ def features(
         in_sample: Whether to allow a method that learnt facts from the news with no cut-off.
 
     Returns:
-        A row for each `ticker` and `date` that has new events, with their mean vector in v0, v1, ... `date` is the
-        first day whose `target` move begins after the news, as in `train`. `events`, `as_actor` and `as_object` count
-        the events, without repeats. `fitted` flags rows with news from the period that the encoder was fitted on:
-        they are not out of sample.
+        A row for each `ticker` and `date` that has fresh news. v0, v1, ... are the mean of what `encode_news` gives
+        its texts, about that company. `date` is the first day whose `target` move begins after the news, as in `train`.
+        `events`, `as_actor` and `as_object` count the events, without repeats. `fitted` flags rows with news from the
+        period that the encoder was fitted on: they are not out of sample.
 
     >>> table = kgevent.features("kgevent-run", "ntn", target="open-close")
     """
@@ -66,30 +66,24 @@ def features(
     tickers = corpus.tickers()
     if all_news or not tickers:
         tickers.append(ALL_NEWS)
-    events = StockNews.of(corpus, tickers, [ticker for ticker in tickers if ticker.startswith("^")]).events
-    events = events[~events.repeat].assign(
+    news = StockNews.of(corpus, tickers, [ticker for ticker in tickers if ticker.startswith("^")])
+    seen = news.documents[news.documents.fresh].join(_event_counts(news), on=["ticker", "document"])
+    seen = seen.fillna(0).assign(
         date=lambda frame: sessions.dates[frame.day],
-        as_actor=lambda frame: frame.role == ACTOR,
-        as_object=lambda frame: frame.role == OBJECT,
-        fitted=lambda frame: published_by(corpus.events["published"], encoder.until)[frame.event],
+        fitted=lambda frame: published_by(corpus.documents["published"], encoder.until)[frame.document],
     )
-    exchanges = np.array([exchange_of(ticker) or "" for ticker in tickers])[events.ticker]
+    exchanges = np.array([exchange_of(ticker) or "" for ticker in tickers])[seen.ticker]
     for exchange in set(exchanges) - {""}:
         own, rows = trading_sessions(exchange, first, last), exchanges == exchange
-        days = own.first_usable(corpus.documents["published"].take(events.document[rows].to_numpy()), move)
-        events.loc[rows, "date"] = own.dates[days]
-    groups = events.groupby(["date", "ticker"])
-    table = groups.agg(
-        events=("event", "size"), as_actor=("as_actor", "sum"), as_object=("as_object", "sum"), fitted=("fitted", "any")
-    )
-    rows = groups.ngroup().to_numpy()
-    shares = (1 / table.events.to_numpy(np.float32))[rows]
-    pooling = csr_array((shares, (events.event, rows)), shape=(len(corpus.events), len(table)))
-    means = np.zeros((len(table), encoder.dim), dtype=np.float32)
-    used = np.unique(events.event)
-    for chunk in np.array_split(used, len(used) // _CHUNK + 1):
-        touched = np.unique(pooling[chunk].indices)
-        means[touched] += pooling[chunk][:, touched].T @ encoder.encode(corpus.events.take(chunk))
+        days = own.first_usable(corpus.documents["published"].take(seen.document[rows].to_numpy()), move)
+        seen.loc[rows, "date"] = own.dates[days]
+    groups = seen.groupby(["date", "ticker"])
+    table = groups[["events", "as_actor", "as_object"]].sum().astype(np.int64).assign(fitted=groups.fitted.any())
+    means, rows = np.zeros((len(table), encoder.dim), dtype=np.float32), groups.ngroup().to_numpy()
+    for part, vectors in news_vectors(news, seen, encoder, opened.manifest["extract"].get("fields")):
+        touched, places = np.unique(rows[part], return_inverse=True)
+        means[touched] += csr_array((np.ones(len(part), np.float32), (places, np.arange(len(part))))) @ vectors
+    means /= np.bincount(rows, minlength=len(table))[:, None]
     table = table.reset_index()
     table["date"] = table["date"].astype("datetime64[ns]")
     table["ticker"] = pd.array(np.array(tickers, dtype=object)[table.ticker], dtype=str)
@@ -99,6 +93,12 @@ def features(
         )
     vectors = pd.DataFrame(means, columns=vector_columns(encoder.dim), copy=False)
     return pd.concat([table, vectors], axis=1)
+
+
+def _event_counts(news: StockNews) -> pd.DataFrame:
+    events = news.events[~news.events.repeat]
+    counts = events.assign(events=1, as_actor=events.role == ACTOR, as_object=events.role == OBJECT)
+    return counts.groupby(["ticker", "document"])[["events", "as_actor", "as_object"]].sum()
 
 
 def _encoder(run: Run, name: str | None, in_sample: bool) -> tuple[str, Encoder]:

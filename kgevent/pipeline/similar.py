@@ -79,8 +79,8 @@ class EventIndex:
             raise KgeventError(f"--top must be 1 or more, not {top}.")
         if self._version() != self._opened:
             self._open(self._name)
-        table = as_table([self._event(query) if isinstance(query, str) else query])
-        read = table.to_pylist()[0]
+        table = [self._event(query) if isinstance(query, str) else query]
+        read = as_table(table).to_pylist()[0]
         del read["direction"]
         log.info(f"Nearest to {_fact(**read)}:")
         events = cache(lambda shard: described_events(self._run, self._run.shards[shard]))

@@ -26,7 +26,6 @@ from kgevent.predictors.models.base import Network
 from kgevent.predictors.predictor import Predictor, save_description
 from kgevent.predictors.samples.news import Corpus
 from kgevent.predictors.samples.splits import plan_splits
-from kgevent.predictors.samples.vectors import TEXT_METHODS
 from kgevent.predictors.scoring.history import History
 from kgevent.predictors.settings import TrainSettings
 from kgevent.predictors.training.experiment import Experiment
@@ -114,7 +113,7 @@ def train(
 
 def _check_method(run: Run, settings: TrainSettings) -> None:
     name = str(settings.method)
-    check_choice("--method", name, list(dict.fromkeys([*METHODS, *TEXT_METHODS, *run.names("vectors")])))
+    check_choice("--method", name, list(dict.fromkeys([*METHODS, *run.names("vectors")])))
     if name == "sentences" and settings.reads("sentences"):
         raise KgeventError(f"{settings.model} reads single words, which `sentences` can't give. Use --method words.")
 

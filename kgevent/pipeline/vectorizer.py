@@ -1,23 +1,25 @@
 """Event vectors as a step of a scikit-learn pipeline."""
 
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
 from kgevent.embedding.encoder import Encoder
-from kgevent.embedding.export import mean_by_owner, vector_columns
+from kgevent.embedding.export import vector_columns
 from kgevent.pipeline.embed import load
-from kgevent.pipeline.extract import as_items, extract
+from kgevent.pipeline.extract import as_items
 from kgevent.store.run import DEFAULT_RUN
 
 
 class EventVectorizer(TransformerMixin, BaseEstimator):
     """Turn events, (actor, action, object) rows or headlines into float32 (n, dim), in scikit-learn.
 
-    A headline gets the mean of its events, or zeros if it has none. `fit` only loads the encoder, so fit that with
-    `until` before the dates that you test on.
+    A text gets the vector of `encode_news`, and so does a row of two columns: a text, and the company that it is about.
+    `fit` only loads the encoder, so fit that with `until` before the dates that you test on.
 
     Args:
         encoder: An `Encoder`, a run folder, or the folder of an exported encoder.
@@ -37,17 +39,17 @@ class EventVectorizer(TransformerMixin, BaseEstimator):
         encoder = self._encoder()
         if getattr(X, "ndim", 0) == 2 and X.shape[1] == 1:  # one column, as ColumnTransformer passes it
             X = np.asarray(X).ravel()
+        if getattr(X, "ndim", 0) == 2 and X.shape[1] == 2 and "actor" not in getattr(X, "columns", ()):
+            return encoder.encode_news(*np.asarray(X, dtype=object).T)
         X = as_items(X)
         rows = X if getattr(X, "ndim", 0) == 2 or hasattr(X, "schema") else list(X)
         if not isinstance(rows, list) or not any(isinstance(row, str) for row in rows):
             return encoder.encode(rows)
-        texts = [
-            {"id": str(number), "title": row} for number, row in enumerate(rows) if isinstance(row, str) and row.strip()
-        ]
-        others = [number for number, row in enumerate(rows) if not isinstance(row, str | float | None)]
-        events = extract(texts)
-        owners = np.array([*(int(event.doc_id) for event in events), *others], dtype=np.int64)
-        return mean_by_owner(encoder.encode([*events, *(rows[number] for number in others)]), owners, len(rows))
+        is_text = np.array([isinstance(row, str) or row is None or pd.isna(row) is True for row in rows])
+        vectors = np.empty((len(rows), encoder.dim), dtype=np.float32)
+        vectors[is_text] = encoder.encode_news(list(compress(rows, is_text)))
+        vectors[~is_text] = encoder.encode(list(compress(rows, ~is_text)))
+        return vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         return np.array(vector_columns(self._encoder().dim), dtype=object)

@@ -26,7 +26,7 @@ def event_vectors(run: str | Path = DEFAULT_RUN, method: str | None = None) -> p
 
 
 def document_vectors(run: str | Path = DEFAULT_RUN, method: str | None = None) -> pd.DataFrame:
-    """Give the mean event vector of each of a run's documents, or zeros if it has no event.
+    """Give the vector that `encode_news` gives the text of each of a run's documents.
 
     Args:
         run: The run folder.

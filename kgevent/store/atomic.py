@@ -17,8 +17,8 @@ _STORED = re.compile(
     | sparql-\d+/(?: \d+\.(?:sst|log) | CURRENT | IDENTITY | LOCK | LOG(?:\.old\.\d+)? | (?:MANIFEST|OPTIONS)-\d+ )
     | .*/(?: \d{6}\.(?:parquet|npy) | (?:repeats|threads)-\d+\.npz | (?:fit-)?[0-9a-f]{16}(?:\.safetensors)? | fit-\d+
            | encoder | entities | graph | latest | link-graph | shards | sparql-\d+ | word-table
-           | (?:encoder|fit|keys|metrics|names|predictor|relations|words)\.json
-           | (?:entities|facts|feed)\.parquet | (?:vectors|weights)\.safetensors | (?:seen|vectors)\.npy )""",
+           | (?:encoder|fit|keys|metrics|names|predictor|relations|signals|words)\.json
+           | (?:entities|facts|feed)\.parquet | (?:details|vectors|weights)\.safetensors | (?:seen|vectors)\.npy )""",
     re.VERBOSE,
 )
 

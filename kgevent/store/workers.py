@@ -11,8 +11,8 @@ from typing import TypeVar
 
 from kgevent.collector import collect_seldom
 from kgevent.errors import KgeventError, import_extra
-from kgevent.store.shards import Shard
 
+Part = TypeVar("Part")
 Result = TypeVar("Result")
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _RESUME = "Finished shards are kept: run the command again to resume"
@@ -29,7 +29,7 @@ class Workers:
         if self.count is not None and self.count < 1:
             raise KgeventError(f"--workers must be 1 or more, not {self.count}.")
 
-    def map(self, function: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    def map(self, function: Callable[[Part], Result], shards: Iterable[Part]) -> Iterator[Result]:
         """Results in order. `function` must pickle, and may run twice for a shard, so it writes atomically."""
         shards = iter(shards)
         first = list(islice(shards, 2))

@@ -21,6 +21,8 @@ _COLUMNS = ("id", "published", *TEXT_FIELDS, "tickers", "triple")
 _SCHEMA = pa.schema(
     (name, pa.large_string()) if name in TEXT_FIELDS else DOCUMENT_SCHEMA.field(name) for name in _COLUMNS
 )
+# A stock reads this many of a document's events, and then only its own: a roundup may list thousands of each.
+_MOST_SHARED = 100
 
 Relink = Callable[[pa.Table, pa.Table], pa.Table]  # events, and the document of each -> the events, linked
 
@@ -86,13 +88,34 @@ class Corpus:
         named = (ticker for column in columns for ticker in column.drop_null().unique().to_pylist())
         return sorted(spellings_by_key(named).values())
 
+    def linked_events(self, tickers: Sequence[str]) -> pd.DataFrame:
+        """Columns ticker and event, for each event with a slot or a party that is linked to one of `tickers`."""
+        every, of_parties = np.arange(len(self.events)), pc.list_parent_indices(self.events["parties"]).to_numpy()
+        symbols = self.events["actor_ticker"], self.events["object_ticker"], _party_tickers(self.events)
+        numbers = np.concatenate([_positions(column, tickers) for column in symbols])
+        pairs = pd.DataFrame({"ticker": numbers, "event": np.concatenate([every, every, of_parties])})
+        return pairs[numbers >= 0].drop_duplicates()
+
+    def party_names(self, tickers: Sequence[str]) -> pd.Series:
+        """By ticker and document: the words by which the document first names that stock."""
+        parties, owners = pc.list_flatten(self.events["parties"]), pc.list_parent_indices(self.events["parties"])
+        names = pd.DataFrame(
+            {
+                "ticker": _positions(_party_tickers(self.events), tickers),
+                "document": self.events["doc_row"].take(owners).to_numpy(),
+                "is_other": pc.not_equal(pc.struct_field(parties, "link"), "self").fill_null(True).to_numpy(),
+                "name": pc.struct_field(parties, "text").to_numpy(),
+            }
+        )
+        return (
+            names[names.ticker >= 0].sort_values("is_other", kind="stable").groupby(["ticker", "document"]).name.first()
+        )
+
     def coverage(self, tickers: Sequence[str], indexes: Collection[str] = ()) -> pd.DataFrame:
         """Columns ticker, day, document: each stock's documents, in order. An index has them all."""
-        lists, owners = self.documents["tickers"], self.events["doc_row"].to_numpy()
+        lists, linked = self.documents["tickers"], self.linked_events(tickers)
         parts = [(pc.list_parent_indices(lists).to_numpy(), _positions(pc.list_flatten(lists), tickers))]
-        parts += [(owners, _positions(self.events[f"{side}_ticker"], tickers)) for side in ("actor", "object")]
-        of_parties = owners[pc.list_parent_indices(self.events["parties"]).to_numpy()]
-        parts.append((of_parties, _positions(_party_tickers(self.events), tickers)))
+        parts.append((self.events["doc_row"].to_numpy()[linked.event], linked.ticker.to_numpy()))
         every = np.arange(len(self.documents))
         parts += [(every, np.full_like(every, number)) for number, name in enumerate(tickers) if name in indexes]
         documents, numbers = (np.concatenate(side).astype(np.int64) for side in zip(*parts, strict=True))
@@ -118,7 +141,12 @@ class StockNews:
     def of(cls, corpus: Corpus, tickers: Sequence[str], indexes: Collection[str]) -> "StockNews":
         documents = corpus.coverage(tickers, indexes)
         owners = pd.DataFrame({"document": corpus.events["doc_row"].to_numpy()}).rename_axis("event").reset_index()
-        events = documents.merge(owners, on="document").sort_values(["ticker", "day", "event"], ignore_index=True)
+        is_early = owners.groupby("document").cumcount() < _MOST_SHARED
+        own = corpus.linked_events(tickers).merge(owners[~is_early])
+        of_indexes = documents[documents.ticker.isin([n for n, name in enumerate(tickers) if name in indexes])]
+        parts = documents.merge(owners[is_early]), documents.merge(own), of_indexes.merge(owners[~is_early])
+        events = pd.concat(parts).drop_duplicates(["ticker", "event"])
+        events = events.sort_values(["ticker", "day", "event"], ignore_index=True)
         events["role"] = _roles(corpus.events, events, tickers)
         events["repeat"] = _repeats(corpus, events, Reports.of(corpus.events), events.event.to_numpy())
         by_document = ["ticker", "document"]

@@ -89,9 +89,9 @@ def unseen_loss(untrained):
 
     def loss(encoder):
         objective = Contrastive(
-            deepcopy(untrained.module), encoder.lookup.rows(table), np.arange(400), pretrained_words()
+            deepcopy(untrained.network), encoder.lookup.rows(table), np.arange(400), pretrained_words()
         )
-        objective.network = encoder.module
+        objective.network = encoder.network
         return sum(objective.losses(np.arange(400), np.random.default_rng(0)).values()).item()
 
     return loss

@@ -17,9 +17,10 @@ from kgevent.embedding.stage import fit_encoder, stored_vectors
 from kgevent.store.run import Run
 
 FACT = ("Norvale", "buy", "Brightwell")
+OF_EVENTS = [name for name in METHODS if "text" not in METHODS[name].READS]
 
 
-@pytest.fixture(scope="module", params=METHODS)
+@pytest.fixture(scope="module", params=OF_EVENTS)
 def encoder(request, linked_run):
     kgevent.embed(linked_run, request.param)
     return kgevent.load(linked_run, method=request.param)
@@ -107,6 +108,20 @@ def test_a_saved_or_pickled_encoder_is_the_same_and_holds_no_news(encoder, tmp_p
     assert not any(b"faulty heaters" in path.read_bytes() for path in stored)
 
 
+@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.tuples(st.text(), st.none() | st.text()), min_size=1, max_size=6))
+def test_no_text_is_zeros(encoder, items):
+    vectors = encoder.encode_news(*zip(*items, strict=True))
+    assert vectors.shape == (len(items), encoder.dim) and vectors.dtype == np.float32
+    assert np.isfinite(vectors).all() and vectors.any(axis=1).all()
+
+
+def test_a_texts_vector_depends_on_that_text_alone(encoder):
+    texts = ["Quorvex and the road ahead", "Norvale sues Brightwell over patents", "", None]
+    alone = [encoder.encode_news([text], "Norvale")[0] for text in texts]
+    np.testing.assert_array_equal(encoder.encode_news(pd.Series(texts), "Norvale"), alone)
+
+
 def test_texts_get_mean_word_vectors(encoder):
     plant, dividend, both, empty = encoder.encode_texts(["Plant", "dividend", "plant, dividend!", ""])
     np.testing.assert_allclose(both, (plant + dividend) / 2, atol=1e-6)
@@ -120,7 +135,9 @@ def two_futures(make_run, news):
     return make_run(news() + news(30, 1, date(2024, 2, 1)), link=True), make_run(later + news(), link=True)
 
 
-@pytest.mark.parametrize("options", [{"method": method} for method in METHODS] + [{"objective": "margin", "epochs": 2}])
+@pytest.mark.parametrize(
+    "options", [{"method": method} for method in OF_EVENTS] + [{"objective": "margin", "epochs": 2}]
+)
 def test_later_news_changes_nothing_in_a_fit(two_futures, options, small_words):
     cheap = {} if "objective" in options or options["method"] == "discrete" else {"words": small_words}
     early = EmbedSettings(until="2024-01-31", max_events=60, dim=None if cheap else 12, **options, **cheap)
@@ -129,4 +146,5 @@ def test_later_news_changes_nothing_in_a_fit(two_futures, options, small_words):
     torch.testing.assert_close(first.module.state_dict(), second.module.state_dict(), rtol=0, atol=0)
     events = [FACT, ("Quorvex", "sues", "Dravik")]
     np.testing.assert_array_equal(first.encode(events), second.encode(events))
+    np.testing.assert_array_equal(*(encoder.encode_news("Quorvex sues Dravik") for encoder in (first, second)))
     assert second.unseen(events).tolist() == [False, True]

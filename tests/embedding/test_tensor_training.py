@@ -29,7 +29,7 @@ def test_a_block_is_the_published_formula(rank):
 def test_training_reaches_the_vectors_through_each_tensor(ntn, untrained, linked_run, block):
     reset = kgevent.load(linked_run, "ntn")
     for name in ("left", "right", "mix"):
-        getattr(getattr(reset.module, block), name).data = getattr(getattr(untrained.module, block), name).data
+        getattr(getattr(reset.network, block), name).data = getattr(getattr(untrained.network, block), name).data
     assert np.linalg.norm(reset.encode(FACT) - ntn.encode(FACT)) > 0.005
 
 

@@ -59,7 +59,8 @@ def test_transe_gives_entity_vectors_by_name(linked_run, ntn):
 
 def test_multichannel_has_link_context_and_words_for_each_slot(linked_run):
     encoder = kgevent.embed(linked_run, "multichannel")
-    actor, action, object = encoder.encode([("Anaya Ruiz", "praises", "Quorvex")]).reshape(3, 3, -1)
+    batch = encoder.batch([("Anaya Ruiz", "praises", "Quorvex")])
+    actor, action, object = encoder.network(batch).detach().numpy().reshape(3, 3, -1)
     np.testing.assert_allclose(actor[0], unit_rows(encoder.entities["Anaya Ruiz"]), atol=1e-6)
     np.testing.assert_allclose(actor[1], unit_rows(encoder.entities["Norvale"]), atol=1e-6)  # her one neighbour
     assert not object[:2].any() and actor[2].any() and action[2].any() and object[2].any()

@@ -81,12 +81,10 @@ def test_exports_join_vectors_to_events_and_headlines(run, tmp_path):
         np.testing.assert_allclose(vectors, expected, atol=1e-7)
 
 
-def test_documents_get_the_mean_of_their_events(run):
+def test_documents_get_the_vectors_of_their_texts(run):
     frame = kgevent.document_vectors(run)
     assert list(frame.events) == [1, 1, 0, 1, 2] and list(frame.title) == TITLES
-    vectors = frame.filter(regex=r"^v\d").to_numpy()
-    np.testing.assert_allclose(vectors[4], kgevent.load(run).encode(kgevent.extract(TITLES[4])).mean(0), atol=1e-6)
-    assert not vectors[2].any()
+    np.testing.assert_array_equal(frame.filter(regex=r"^v\d"), kgevent.load(run).encode_news(TITLES))
 
 
 def test_the_transformer_takes_headlines_tuples_and_tables(run):
@@ -96,8 +94,8 @@ def test_the_transformer_takes_headlines_tuples_and_tables(run):
         pd.testing.assert_frame_equal(transformer.fit_transform(titles), documents, atol=1e-6)
     triple = ("Norvale", "sues", "Corvane")
     for rows in ([triple], np.array([triple]), pd.DataFrame([triple], columns=["actor", "action", "object"])):
-        np.testing.assert_allclose(transformer.transform(rows), documents[:1], atol=1e-6)
-    assert not transformer.transform(["", None]).to_numpy().any()
+        np.testing.assert_allclose(transformer.transform(rows), kgevent.load(run).encode([triple]), atol=1e-6)
+    assert transformer.transform(["", None]).to_numpy().any(axis=1).all()
 
 
 @pytest.fixture(scope="module")

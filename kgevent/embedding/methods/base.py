@@ -62,13 +62,19 @@ class VectorMethod:
     NETWORK: ClassVar[type[nn.Module]]
     DIM: ClassVar[int | None] = None  # the default of --dim; None stands for the word table's
     LEAST_DIM: ClassVar[int] = 1
-    # Any of: "words"; "names", the run's graph if it has one; "facts", that graph with what the news adds to it.
+    # Any of: "words"; "names", the run's graph if it has one; "facts", that graph with what the news adds to it;
+    # "text", if `read` gives the vector of a whole text, so that events are not looked for.
     READS: ClassVar[frozenset[str]] = frozenset({"words"})
+    # The share of --dim that is the network's, if modifiers, types, amounts and whole texts are to fill the rest.
+    NETWORK_SHARE: ClassVar[float] = 1.0
     OPTIONS: ClassVar[tuple[str, ...]] = ()  # those that it takes of objective, rank and epochs
     # Of a graph with more facts than this, and than there are events, only the part that the news touches is learnt.
     WHOLE_GRAPH_FACTS: ClassVar[int] = 5_000
 
     def fit(self, inputs: FitInputs) -> Fitted:
+        raise NotImplementedError
+
+    def read(self, encoder: Any, texts: list[str]) -> np.ndarray:
         raise NotImplementedError
 
 

@@ -15,7 +15,7 @@ from kgevent.kb.transe import TransESettings, fit_transe
 
 class TransEChannel(VectorMethod):
     NETWORK = GraphChannels
-    DIM, LEAST_DIM = 300, 3
+    DIM, LEAST_DIM, NETWORK_SHARE = 876, 3, 300 / 876
     READS = frozenset({"words", "facts"})
     CHANNELS = 1
 
@@ -49,7 +49,7 @@ class TransEChannel(VectorMethod):
 class Multichannel(TransEChannel):
     """The link, its context and the words side by side (Deng et al., 2019)."""
 
-    DIM, LEAST_DIM = 576, 9
+    DIM, LEAST_DIM, NETWORK_SHARE = 1152, 9, 1 / 2
     CHANNELS = 3
 
 

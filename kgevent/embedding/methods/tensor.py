@@ -19,7 +19,7 @@ from kgevent.kb.vectors import EntityVectors
 
 class NeuralTensor(VectorMethod):
     NETWORK = TensorNetwork
-    DIM, LEAST_DIM = 192, 6
+    DIM, LEAST_DIM, NETWORK_SHARE = 768, 6, 1 / 4
     OPTIONS = ("objective", "rank", "epochs")
 
     def fit(self, inputs: FitInputs) -> Fitted:

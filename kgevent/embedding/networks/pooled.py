@@ -52,3 +52,11 @@ class GraphChannels(nn.Module):
         linked = self.slots.linked(batch.links)
         slots = unit(linked + WORD_SHARE * words) if self.channels == 1 else torch.cat([linked, words], dim=2)
         return nn.functional.pad(slots.flatten(1), (0, self.dim - 3 * slots.shape[2]))
+
+
+class Pretrained(nn.Module):
+    """Stands for a model that is not stored with the encoder, and holds its device."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.anchor = parameter(1)

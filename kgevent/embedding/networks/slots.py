@@ -21,6 +21,7 @@ class EventBatch(NamedTuple):
     offsets: Tensor  # (3n + 1,)
     qualifiers: Tensor  # (n, QUALIFIERS)
     links: Tensor  # (n, 3) rows of the graph's table; 0 is no link
+    details: Tensor = torch.zeros(0)  # (n, width), for a method that has them
 
     def to(self, device: torch.device | str) -> "EventBatch":
         return EventBatch(*(tensor.to(device) for tensor in self))

@@ -44,6 +44,18 @@ class TensorBlock(nn.Module):
         drawn = torch.randn(*last.shape[:-1], len(outputs), generator=generator)
         last[..., outputs] = drawn * length / len(outputs) ** 0.5
 
+    @torch.no_grad()
+    def set_last_column(self, left: Tensor, right: Tensor, left_weight: Tensor, right_weight: Tensor) -> None:
+        """Make the last output sum(x left * y right) + x left_weight + y right_weight, with factors of its own."""
+        count = left.shape[1]
+        if self.rank:
+            self.left[:, :count], self.right[:, :count] = left, right / self.rank**0.5
+            self.mix[:count], self.mix[:, -1] = 0, 0
+            self.mix[:count, -1] = 1
+        else:
+            self.tensor[..., -1] = right @ left.T
+        self.left_weight[:, -1], self.right_weight[:, -1] = left_weight, right_weight
+
 
 class TensorNetwork(nn.Module):
     """EventBatch -> (n, dim). With `normalised`, slots and events have unit length; the paper's have not."""

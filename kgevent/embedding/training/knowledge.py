@@ -75,6 +75,9 @@ class Knowledge(Objective):
         length = 1.0 if network.normalised else words.typical_length
         self.scorer = FactScorer(len(chosen), words.dim, length, torch.Generator().manual_seed(seed))
 
+    def prepare(self, seed: int) -> None:
+        self.events.prepare(seed)
+
     def entity_vectors(self, rows: np.ndarray) -> Tensor:
         network, device = self._network[0], self.scorer.score.device
         words = network.slots.pool(*(part.to(device) for part in bag_tensors(self.labels[rows])))

@@ -29,6 +29,9 @@ class Objective(nn.Module):
     learning_rate = 1e-3
     word_rate = link_rate = 0.0  # plain gradient descent on the word and entity tables, so that rare rows hardly move
 
+    def prepare(self, seed: int) -> None:
+        """Any training that comes before the first epoch."""
+
     def losses(self, events: np.ndarray, random: np.random.Generator) -> dict[str, Tensor]:
         """Terms to be summed. Early stopping ignores the one named "penalty"."""
         raise NotImplementedError
@@ -91,6 +94,7 @@ class Trainer:
 
     def run(self, epochs: int) -> list[dict[str, float]]:
         """Leave the objective at its best epoch, and return the loss curve."""
+        self.objective.prepare(self.seed)
         if self.checkpoint and self.checkpoint.path.exists():
             self._resume(self.checkpoint)
         self.slots.sparse, saved_at = True, time.monotonic()

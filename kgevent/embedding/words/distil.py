@@ -8,8 +8,7 @@ import numpy as np
 
 from kgevent import resources
 from kgevent.console import log
-from kgevent.embedding.precision import has_bfloat16
-from kgevent.embedding.sentences import load_sentence_model
+from kgevent.embedding.sentences import teacher
 from kgevent.embedding.words.retrofit import Retrofit
 from kgevent.embedding.words.table import WordTable, principal_axes, unit_rows
 from kgevent.embedding.words.vocabulary import VERB
@@ -32,15 +31,16 @@ def distil(source: str) -> WordTable:
     light, pronouns, stand_ins = lists["light"].split(), lists["pronouns"].split(), lists["news_words"]
     retrofit = Retrofit()
     keys = list(dict.fromkeys([*words, *light, *pronouns, *stand_ins, *retrofit.useful_keys()]))
-    vectors = unit_rows(encode([stand_ins.get(key, key) for key in keys]))
-    is_verb = np.array([key.startswith(VERB) for key in keys])
-    for group in (is_verb, ~is_verb):
-        vectors[group] = unit_rows(vectors[group] - vectors[group].mean(0))
+    vectors = _centred(encode([stand_ins.get(key, key) for key in keys]), [key.startswith(VERB) for key in keys])
+    glosses = retrofit.glosses() if source == "minilm" else {}
+    read = (
+        _centred(encode(list(glosses.values())), [synset[0] == "v" for synset in glosses]) if glosses else vectors[:0]
+    )
 
     row = {key: number for number, key in enumerate(keys)}
     smoothed, content_rows = vectors, {key: at for key, at in row.items() if key not in FUNCTION_WORDS}
     for _ in range(SMOOTHINGS[source]):
-        smoothed = retrofit.smooth(keys, smoothed, content_rows)
+        smoothed = retrofit.smooth(keys, smoothed, content_rows, dict(zip(glosses, read, strict=True)))
     plain = [row[key] for key in (*FUNCTION_WORDS, *light, *pronouns) if key in row]  # WordNet's "in" is an inch
     smoothed[plain] = vectors[plain]
     for word, text in stand_ins.items():
@@ -57,11 +57,19 @@ def distil(source: str) -> WordTable:
     return WordTable(keys, vectors.astype(np.float32), source)
 
 
+def _centred(vectors: np.ndarray, is_verb: list[bool]) -> np.ndarray:
+    """Less what all verbs have in common, and all other words."""
+    vectors = unit_rows(vectors)
+    for group in (np.array(is_verb), ~np.array(is_verb)):
+        vectors[group] = unit_rows(vectors[group] - vectors[group].mean(0))
+    return vectors
+
+
 def _minilm() -> Teacher:
-    model = load_sentence_model()
+    model = teacher()
     pieces = model.tokenizer.get_vocab()
     words = [word for word in sorted(pieces, key=pieces.__getitem__) if word.isascii() and word.isalnum()]
-    return words, (model.bfloat16() if has_bfloat16("cpu") else model).encode
+    return words, model.encode
 
 
 def _spacy() -> Teacher:

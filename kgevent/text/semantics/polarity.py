@@ -76,6 +76,12 @@ def verb_polarity(predicate: str, has_particle: bool) -> Polarity:
 
 
 @cache
+def polar_words() -> frozenset[str]:
+    """Those that the lists hold, and those that WordNet adds."""
+    return POLAR_TERMS.union(*_extended().values())
+
+
+@cache
 def compiled() -> Path:
     return resources.cached(
         f"polarity-{stamp(Path(__file__), _LISTS)}.json", lambda path: files.write_json(path, extend(_LISTS))
