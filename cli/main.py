@@ -12,8 +12,8 @@ from kgevent.console import log
 from kgevent.errors import KgeventError
 
 # Each is a module here, whose `command` is a function or a Typer group.
-COMMANDS = ("demo", "extract", "link", "kb", "embed", "similar", "train", "predict", "explain", "backtest", "report",
-            "export", "status")  # fmt: skip
+COMMANDS = ("demo", "extract", "link", "kb", "events", "study", "embed", "similar", "train", "predict", "explain",
+            "backtest", "report", "export", "status")  # fmt: skip
 
 
 def build_app() -> typer.Typer:

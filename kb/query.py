@@ -6,7 +6,7 @@ from pyoxigraph import Store
 
 from kgevent.console import log
 from kgevent.store import files
-from kgevent.store.atomic import atomic, discard, is_stored
+from kgevent.store.atomic import atomic, drop_earlier
 from kgevent.store.run import Run
 
 
@@ -27,8 +27,7 @@ def _build(run: Run, folder: Path) -> None:
 
     if folder.exists():  # another command built it meanwhile
         return
-    for earlier in filter(is_stored, folder.parent.glob("sparql-*")):
-        discard(earlier)
+    drop_earlier(folder)
     log.info("Building the store for SPARQL. Later queries use it until the run changes.")
     with atomic(folder) as partial:
         store = Store(partial)

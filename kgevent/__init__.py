@@ -19,6 +19,8 @@ _EXPORTS = {
     "status": "pipeline.status",
     "link": "pipeline.link",
     "forecast": "pipeline.forecast",
+    "events": "pipeline.ask",
+    "study": "pipeline.ask",
     "embed": "pipeline.embed",
     "load": "pipeline.embed",
     "similar": "pipeline.similar",
@@ -44,7 +46,15 @@ __all__ = list(_EXPORTS)
 def __getattr__(name: str) -> Any:
     if name not in _EXPORTS:
         raise AttributeError(f"module 'kgevent' has no attribute {name!r}")
-    return getattr(import_module(f"kgevent.{_EXPORTS[name]}"), name)
+    from inspect import isfunction
+
+    from kgevent.arguments import checked
+
+    found = getattr(import_module(f"kgevent.{_EXPORTS[name]}"), name)
+    if isfunction(found):
+        found = globals()[name] = checked(found)
+        found.__module__ = __name__  # so that it pickles by this name
+    return found
 
 
 def __dir__() -> list[str]:

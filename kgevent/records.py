@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from dataclasses import field as dataclass_field
 from hashlib import blake2b
 from typing import Any, TypedDict
 
@@ -9,6 +10,7 @@ import pyarrow as pa
 
 Span = tuple[int, int]
 TEXT_FIELDS = ("title", "abstract", "body")
+HEADLINE_LENGTH = 200  # of a text that stands in for a title
 _MODALS = {"planned": "will ", "possible": "may "}
 
 
@@ -31,6 +33,7 @@ class Document:
     conllu: str | None = None  # ready-made trees of `title`
     language: str | None = None  # as the source states it
     midnight: str | None = None  # the UTC time, if the source wrote the date as midnight; it is not stored
+    position: int | None = None  # of its record in the file or the table that it came from, from 0
 
     def __post_init__(self) -> None:
         self.id = self.id or self._default_id()
@@ -114,6 +117,10 @@ class Event:
     verb_modality: str | None = None
     verb_direction: int | None = None
     thread: str | None = None  # equal for the reports of one deal or case
+    # Of the event's record, for `kgevent.extract`. A run keeps them with its documents.
+    position: int | None = dataclass_field(default=None, compare=False)
+    headline: str = dataclass_field(default="", compare=False)
+    tickers: Sequence[str] = dataclass_field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         if self.voice == "passive":
@@ -161,11 +168,12 @@ _COLUMN_TYPES = {
     **dict.fromkeys(("direction", "verb_direction", "effect"), pa.int8()),
     **dict.fromkeys(("confidence", "value"), pa.float64()),
     "sentence": pa.int32(),
+    "position": pa.int64(),
 }
 
 
-def _schema(record: type) -> pa.Schema:
-    return pa.schema([(name, _column_type(name)) for name in record.__annotations__ if name != "midnight"])
+def _schema(record: type, *unstored: str) -> pa.Schema:
+    return pa.schema([(name, _column_type(name)) for name in record.__annotations__ if name not in unstored])
 
 
 def _column_type(name: str) -> pa.DataType:
@@ -174,8 +182,8 @@ def _column_type(name: str) -> pa.DataType:
     return _COLUMN_TYPES.get(name, pa.string())
 
 
-DOCUMENT_SCHEMA = _schema(Document)
-EVENT_SCHEMA = _schema(Event)
+DOCUMENT_SCHEMA = _schema(Document, "midnight")
+EVENT_SCHEMA = _schema(Event, "position", "headline", "tickers")
 
 
 def to_table(records: Sequence[Any], schema: pa.Schema = EVENT_SCHEMA) -> pa.Table:

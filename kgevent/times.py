@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgevent.arguments import plain
 from kgevent.errors import KgeventError
 
 DATE_LENGTH = len("2020-12-31")
@@ -20,9 +21,10 @@ _TELLING_MIDNIGHTS = 20  # fewer distinct times could all be midnight somewhere 
 
 def iso_date(value: str | date, option: str) -> str:
     """A date that the user gave as an option, as YYYY-MM-DD."""
+    value = plain(value)
     try:
         return date.fromisoformat(value.strftime("%Y-%m-%d") if isinstance(value, date) else value).isoformat()
-    except ValueError:
+    except (ValueError, TypeError):
         raise KgeventError(f"{option} must be a date such as 2020-12-31, not {value!r}.") from None
 
 

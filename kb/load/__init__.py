@@ -1,11 +1,15 @@
 """Reads the files and folders given as --kb into one graph."""
 
 import re
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
+from kgevent.frames import as_pandas
 from kgevent.kb.graph import GRAPH_FILES, Graph
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.load.default import LOADERS, default_graph, default_name
@@ -17,6 +21,7 @@ from kgevent.readers.sources import files_in, open_bytes, suffix
 from kgevent.stamps import stamp
 
 DEFAULT = "default"  # as a source: the built-in graph
+TABLES = "kgevent-tables-"  # starts the name of a temporary folder
 
 _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3")
 _JSON = (".json", ".jsonld", ".jsonl", ".ndjson")
@@ -25,13 +30,44 @@ _SUFFIXES = (*_RDF, *_JSON, ".tsv", ".csv", ".txt")
 Sources = str | Path | Sequence[str | Path]
 
 
+def is_given(sources: Any) -> bool:
+    """A DataFrame has no truth value."""
+    return not (sources is None or (isinstance(sources, list | tuple | str) and not sources))
+
+
 def as_list(sources: Sources) -> list[str | Path]:
     return [sources] if isinstance(sources, str | Path) else list(sources)
 
 
-def load_graph(sources: Sources = DEFAULT) -> Graph:
-    """One graph from files, folders, saved graphs and "default", which is the built-in graph."""
-    sources, builder = as_list(sources), GraphBuilder()
+@contextmanager
+def as_files(sources: Any) -> Iterator[list[str | Path]]:
+    """The sources, with each table in memory as a file for the while."""
+    is_list = isinstance(sources, list | tuple) and not (sources and isinstance(sources[0], Mapping))
+    with tempfile.TemporaryDirectory(prefix=TABLES) as folder:
+        yield [
+            source if isinstance(source, str | Path) else _table_file(source, Path(folder, f"table-{number}.csv"))
+            for number, source in enumerate(sources if is_list else [] if sources is None else [sources], 1)
+        ]
+
+
+def _table_file(source: Any, path: Path) -> Path:
+    if (table := as_pandas(source)) is None:
+        raise KgeventError(f"Give a graph as files, folders or tables, not {source!r:.60}.")
+    if len(table.columns) == 1 and table.index.dtype.kind != "i":  # names, by ticker
+        table = table.set_axis(["name"], axis=1).rename_axis("ticker")
+    cells = table.map(lambda cell: "|".join(cell) if getattr(cell, "ndim", 0) or isinstance(cell, list) else cell)
+    cells.to_csv(path, index=table.index.name is not None)
+    return path
+
+
+def load_graph(sources: Any = DEFAULT) -> Graph:
+    """One graph from files, folders, tables in memory, saved graphs and "default", which is the built-in graph."""
+    with as_files(sources) as paths:
+        return _load(paths)
+
+
+def _load(sources: list[str | Path]) -> Graph:
+    builder = GraphBuilder()
     for source in sources:
         if _is_default(source) or _is_stored(Path(source)):
             graph = default_graph() if _is_default(source) else Graph.load(source)

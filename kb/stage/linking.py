@@ -22,6 +22,7 @@ from kgevent.kb.names import SHARED_LISTS
 from kgevent.kb.news.reports import Report, reports_of
 from kgevent.kb.news.subjects import Subject, subject_of
 from kgevent.kb.news.threads import Threads
+from kgevent.kb.stage.party_table import party_table_path, write_party_table
 from kgevent.records import EVENT_SCHEMA, TEXT_FIELDS, Document, Event, to_documents, to_events, to_table
 from kgevent.stamps import stamp
 from kgevent.store import files
@@ -55,14 +56,14 @@ def store_graph(run: Run, fingerprint: str, sources: list[str], build: Callable[
 
 def is_linked(run: Run) -> bool:
     is_current = run.manifest.get("link", {}).get("linker") == LINKER
-    return is_current and run.threads_path.exists() and not run.link_files.missing(run.shards)
+    return is_current and party_table_path(run).exists() and not run.link_files.missing(run.shards)
 
 
 def link_shards(run: Run, workers: Workers) -> None:
     """Link the shards that have no links yet, and follow the threads anew. The caller holds the lock."""
     if run.manifest["link"]["linker"] != LINKER:
         run.record(link=run.manifest["link"] | {"linker": LINKER})
-    if not is_linked(run):
+    if run.shards and not is_linked(run):
         lexicon.compiled()
         try:
             with collector_paused():
@@ -72,6 +73,7 @@ def link_shards(run: Run, workers: Workers) -> None:
                     for _ in workers.map(partial(_link_shard, run.path), missing):
                         advance(1)
                 _follow_threads(run)
+                write_party_table(run)
         finally:
             _linker.cache_clear()
     run.link_files.drop_stale()
@@ -100,8 +102,7 @@ def feed_names(run: Run) -> FeedNames:
 
 def _learn_names(run: Run) -> None:
     """News that is added may be dated earlier, so the links that it would have changed are dropped."""
-    tables = [_tagged_records(run, shard) for shard in run.shards]
-    records = pa.concat_tables(tables).sort_by("day") if tables else pa.table({})
+    records = pa.concat_tables(_tagged_records(run, shard) for shard in run.shards).sort_by("day")
     learnt = FeedNames.learn(rows_of(records))
     if changed := learnt.first_difference(feed_names(run)):
         for shard in run.shards:
@@ -183,7 +184,7 @@ def _subjects(run: Run) -> Iterator[tuple[Any, ...]]:
         known = pa.array(known_at(table["published"]), from_pandas=True).cast(pa.int64())
         columns = {"id": table["id"], "day": pc.divide(known, 86_400), "subject": table["subject"], "known": known}
         tables.append(pa.table(places | columns).filter(table["subject"].is_valid()))
-    return rows_of(pa.concat_tables(tables).sort_by("known").drop_columns("known")) if tables else iter(())
+    return rows_of(pa.concat_tables(tables).sort_by("known").drop_columns("known"))
 
 
 def relinker(folder: Path, run: Run) -> Callable[[pa.Table, pa.Table], pa.Table]:

@@ -27,10 +27,16 @@ _EVENT_COLUMNS = ("id", "doc_id", "published", "actor", "action", *STORED_COLUMN
 
 
 def described_events(run: Run, shard: Shard) -> pa.Table:
-    """A shard's events, with their ids and their document's `title`."""
+    """A shard's events, with their ids and their document's `title`, `position` and `tickers`."""
     events = run.shard_events(shard, [*_EVENT_COLUMNS, "doc_row"], links=False)
-    titles = run.shard_headlines(shard).take(events["doc_row"].to_numpy() - shard.first_row)
-    return events.select(_EVENT_COLUMNS).append_column("title", titles)
+    rows, documents = (
+        events["doc_row"].to_numpy() - shard.first_row,
+        run.shard_documents(shard, ["position", "tickers"]),
+    )
+    events = events.select(_EVENT_COLUMNS).append_column("title", run.shard_headlines(shard).take(rows))
+    return events.append_column("position", documents["position"].take(rows)).append_column(
+        "tickers", documents["tickers"].take(rows)
+    )
 
 
 def _shards(run: Run, name: str, encoder: Encoder) -> Iterator[tuple[pa.Table, np.ndarray]]:
@@ -109,8 +115,8 @@ def document_frame(run: Run, name: str) -> "pd.DataFrame":
     for shard in run.shards:
         news, rows = shard_news(run, shard), np.arange(shard.documents)
         vectors[shard.first_row + rows] = encoder.encode_read(news, rows, [None] * len(rows))
-        documents = run.shard_documents(shard, ["id", "published", "tickers"])
-        columns = {"doc_id": documents["id"], "published": documents["published"], "tickers": documents["tickers"]}
+        documents = run.shard_documents(shard, ["id", "position", "published", "tickers"])
+        columns = {"doc_id": documents["id"]} | {name: documents[name] for name in ("position", "published", "tickers")}
         columns |= {"title": run.shard_headlines(shard), "events": np.bincount(news.owners, minlength=len(rows))}
         tables.append(pa.table(columns | {"fitted": published_by(documents["published"], encoder.until)}))
     return vector_frame(pa.concat_tables(tables), vectors)

@@ -39,6 +39,8 @@ def as_table(events: Events, details: bool = False, types: str = "") -> pa.Table
     wanted = READ_COLUMNS if details else STORED_COLUMNS
     if getattr(events, "ndim", 0) == 2 and hasattr(events, "to_dict"):
         events = events.to_dict("records")
+    elif hasattr(events, "to_dicts"):  # Polars
+        events = events.to_dicts()
     elif isinstance(events, Event | Mapping) or is_triple(events):
         events = [events]
     if isinstance(events, pa.Table):

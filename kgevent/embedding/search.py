@@ -1,4 +1,4 @@
-"""Exact cosine search over a run's stored vectors."""
+"""Exact cosines between a query and a run's stored vectors."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,42 +7,39 @@ import numpy as np
 
 from kgevent.store import files
 
-_CANDIDATES = 20  # for each result wanted, and how fast they grow when most are copies
-
 
 class VectorSearch:
-    """One shard is mapped at a time, so memory doesn't grow with the vectors."""
+    """One shard is mapped at a time, so memory doesn't grow with the vectors. `starts` has each one's first row."""
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._paths = paths
-        lengths = [np.sqrt(np.einsum("nd,nd->n", vectors, vectors)) for vectors in map(files.read_array, paths)]
-        self._starts = np.cumsum([0, *map(len, lengths)])
-        self._lengths = np.maximum(np.concatenate(lengths), 1e-12)
+        self.starts = np.cumsum([0, *(len(files.read_array(path, verify=False)) for path in paths)])
+        self._lengths: dict[tuple[int, int | None, int | None], np.ndarray] = {}
+        self._verified: set[int] = set()
 
-    def nearest(self, query: np.ndarray, count: int) -> list[tuple[int, int, float]]:
-        """(shard, row, cosine) of the nearest distinct vectors. Of equal ones, the first stored is kept."""
-        query = query / max(np.linalg.norm(query), 1e-12)
-        cosines = np.concatenate([self._vectors(shard) @ query for shard in range(len(self._paths))]) / self._lengths
-        cosines, tried = cosines.round(5), count  # rounded, so that equal vectors tie
-        while True:
-            tried *= _CANDIDATES
-            least = np.partition(cosines, -tried)[-tried] if tried < len(cosines) else -np.inf
-            rows = np.flatnonzero(cosines >= least)
-            found = self._distinct(rows[np.argsort(-cosines[rows], kind="stable")], count)
-            if len(found) == count or len(rows) == len(cosines):
-                return [(shard, row, float(cosines[self._starts[shard] + row])) for shard, row in found]
+    def shard_of(self, rows: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.starts, rows, side="right") - 1
 
-    def _vectors(self, shard: int) -> np.ndarray:
-        return np.asarray(files.read_array(self._paths[shard], verify=False))  # opening verified it
+    def vectors(self, shard: int) -> np.ndarray:
+        vectors = files.read_array(self._paths[shard], verify=shard not in self._verified)
+        self._verified.add(shard)
+        return np.asarray(vectors)
 
-    def _distinct(self, rows: np.ndarray, count: int) -> list[tuple[int, int]]:
-        shards = np.searchsorted(self._starts, rows, side="right") - 1
-        found: dict[bytes, tuple[int, int]] = {}
-        mapped = -1
-        for shard, row in zip(shards.tolist(), (rows - self._starts[shards]).tolist(), strict=True):
-            if shard != mapped:
-                mapped, vectors = shard, self._vectors(shard)
-            found.setdefault(vectors[row].tobytes(), (shard, row))
-            if len(found) == count:
-                break
-        return list(found.values())
+    def cosines(self, query: np.ndarray, among: np.ndarray | None = None, columns: slice = slice(None)) -> np.ndarray:
+        """With each vector, in these `columns`; -inf where the mask `among` leaves it out. Equal vectors tie."""
+        query = query[columns] / max(np.linalg.norm(query[columns]), 1e-12)
+        cosines = np.full(self.starts[-1], -np.inf, dtype=np.float32)
+        for shard, (first, last) in enumerate(zip(self.starts, self.starts[1:], strict=False)):
+            if among is None or among[first:last].any():
+                vectors, key = self.vectors(shard)[:, columns], (shard, columns.start, columns.stop)
+                if key not in self._lengths:
+                    self._lengths[key] = np.sqrt(np.einsum("nd,nd->n", vectors, vectors)).clip(1e-12)
+                cosines[first:last] = (vectors @ query / self._lengths[key]).round(5)
+        return cosines if among is None else np.where(among, cosines, -np.inf)
+
+
+def highest(scores: np.ndarray, count: int) -> np.ndarray:
+    """The rows of the `count` highest finite scores, and of any that tie with them; highest first, then in order."""
+    least = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    rows = np.flatnonzero((scores >= least) & np.isfinite(scores))
+    return rows[np.argsort(-scores[rows], kind="stable")]

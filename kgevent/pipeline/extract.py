@@ -1,9 +1,11 @@
 """News in, events out: from texts in memory, or from files into a run folder."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import chain
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +13,13 @@ import pyarrow as pa
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
+from kgevent.frames import Results
 from kgevent.readers.formats import FORMATS, news_suffixes
 from kgevent.readers.formats.base import NewsFormat, NotNews
 from kgevent.readers.news import NewsOptions, as_documents, read_news
 from kgevent.readers.sources import files_in, read_lines, rereadable
 from kgevent.readers.tables import BadRow
-from kgevent.records import EVENT_SCHEMA, Document, Event, is_triple, to_table
+from kgevent.records import EVENT_SCHEMA, HEADLINE_LENGTH, Document, Event, is_triple, to_table
 from kgevent.stamps import sha256, stamp
 from kgevent.store.counts import Counts, count, describe_types
 from kgevent.store.export import write_events_jsonl
@@ -49,7 +52,7 @@ def extract(
     hypernym_depth: int = 0,
     types: str | Path | None = None,
     timezone: str | None = None,
-) -> list[Event]:
+) -> Results[Event]:
     """Find the events of some news. Nothing is stored.
 
     Args:
@@ -61,7 +64,8 @@ def extract(
         timezone: The zone of times that name none, such as "Europe/Paris".
 
     Returns:
-        The events, in input order.
+        A list of the events in input order, which has `to_pandas`. Each has its item's `position`, `headline` and
+        `tickers`.
 
     >>> kgevent.extract("Brightwell sued by Norvale")[0].triple
     """
@@ -71,7 +75,11 @@ def extract(
     )
     if foreign := found.count(None):
         log.warning(f"{foreign:,} of {len(found):,} texts are not in English, and were not parsed.")
-    events = [event for events in found for event in events or ()]
+    events = Results(event for events in found for event in events or ())
+    for document, own in zip(documents, found, strict=True):
+        headline = document.title or (document.abstract or document.body)[:HEADLINE_LENGTH]
+        for event in own or ():
+            event.position, event.headline, event.tickers = document.position, headline, document.tickers
     reports = Reports.of(to_table(events, pa.schema([EVENT_SCHEMA.field(name) for name in REPORT_COLUMNS])))
     for event, repeat in zip(events, find_repeats(reports), strict=True):
         event.repeat = bool(repeat)
@@ -88,7 +96,7 @@ def as_items(news: Any) -> Any:
 
 
 def extract_news(
-    news: str | Path | Sequence[str | Path] = (),
+    news: Any = (),
     run: str | Path = DEFAULT_RUN,
     *,
     fields: Sequence[str] | None = None,
@@ -110,7 +118,8 @@ def extract_news(
     again, and so does an upgrade of kgevent.
 
     Args:
-        news: Files or folders, where "-" is standard input. With none, the run's stored news is brought up to date.
+        news: Files or folders, where "-" is standard input; or a table, a Series or a list of records. With none, the
+            run's stored news is brought up to date.
         run: The run folder.
         fields: The text fields to read, of "title", "abstract" and "body".
         parser: The parser of prose: "spacy" or "stanza".
@@ -137,11 +146,16 @@ def extract_news(
     ExtractSettings(**changes)  # mistakes are refused before a run folder is made
     options = NewsOptions(timezone, date_order, columns or {}, ticker, FORMATS.name_of(format) if format else None)
     pool = Workers(workers, cluster)
-    inputs = _find_inputs([news] if isinstance(news, str | Path) else news)
+    news = [news] if isinstance(news, str | PathLike) else list(news) if isinstance(news, Iterator) else news
+    is_files = isinstance(news, list | tuple | set) and all(isinstance(item, str | PathLike) for item in news)
+    inputs, given_documents = (_find_inputs(news), []) if is_files else ({}, as_documents(news, options))
+    if not is_files and not given_documents:
+        raise KgeventError("The table holds no news. Each record needs text.")
+    has_news = bool(inputs or given_documents)
     read_files = [*inputs, *([Path(types)] if types else [])]
     if jsonl:
         Output(jsonl, inputs=read_files)  # refused before a run folder is made
-    with (Run.create(run) if news else Run(run)).lock() as opened:
+    with (Run.create(run) if has_news else Run(run)).lock() as opened:
         output = Output(jsonl, opened) if jsonl else None
         ingest = Ingest(opened)
         settings = replace(stored_settings(opened), **changes)
@@ -150,11 +164,11 @@ def extract_news(
         opened.remember_inputs(read_files)
         with rejects_file(opened.path / "rejects.jsonl", {str(path) for path in inputs}) as rejects:
             documents = chain.from_iterable(_read(ingest, *entry, options, rejects) for entry in inputs.items())
-            shards = chain(opened.event_files.missing(opened.shards), ingest.shards(documents))
+            shards = chain(opened.event_files.missing(opened.shards), ingest.shards(chain(documents, given_documents)))
             extract_shards(opened, settings, shards, pool)
         opened.record()
         skipped = f"{rejects.count:,} rows skipped" + (f" (see {Path(run, 'rejects.jsonl')})" if rejects.count else "")
-        if news and not ingest.added + ingest.duplicates:
+        if has_news and not ingest.added + ingest.duplicates:
             names = ", ".join(map(str, list(inputs)[:3]))
             raise KgeventError(f"No news in {names}: {skipped}. Each record needs text.")
         if "link" in opened.manifest:
@@ -213,8 +227,9 @@ def _find_inputs(news: Iterable[str | Path]) -> dict[Path, bool]:
     """Each file, and whether the user named it rather than its folder."""
     inputs: dict[Path, bool] = {}
     for path in map(Path, news):
-        if str(path) != "-" and not path.exists():
-            raise KgeventError(f"{path}: no such file or folder.")
+        if str(path) != "-" and not os.path.exists(path):
+            advice = " Give headlines as a Series or a list of records." * (" " in str(path))
+            raise KgeventError(f"{path}: no such file or folder.{advice}")
         inputs |= dict.fromkeys(files_in(path, news_suffixes()), False) if path.is_dir() else {path: True}
     return inputs
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from kgevent.console import log
 from kgevent.errors import KgeventError, check_choice
 from kgevent.kb.graph import NEWS, Graph
-from kgevent.kb.load import Sources, load_graph
+from kgevent.kb.load import Sources, is_given, load_graph
 from kgevent.kb.load.id_coded import is_id_coded, read_id_coded
 from kgevent.kb.load.tables import read_triples
 from kgevent.kb.stage.graph import run_graph
@@ -75,7 +75,7 @@ def stats(run: str | Path = DEFAULT_RUN, kb: Sources | None = None) -> dict[str,
 
     >>> stats(kb="companies.ttl")
     """
-    graph = load_graph(kb) if kb else run_graph(linked_run(run))
+    graph = load_graph(kb) if is_given(kb) else run_graph(linked_run(run))
     labels = list(graph.relations.values())
     return {
         "entities": len(graph.entities),
@@ -115,7 +115,9 @@ def answer(sparql: str, run: str | Path, kb: Sources | None) -> "Answer":
     from kgevent.kb.rdf.turtle import graph_statements
 
     check_query(sparql)
-    return run_query(sparql, memory_store(graph_statements(load_graph(kb))) if kb else run_store(linked_run(run)))
+    return run_query(
+        sparql, memory_store(graph_statements(load_graph(kb))) if is_given(kb) else run_store(linked_run(run))
+    )
 
 
 def evaluate(

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import pyarrow.compute as pc
 
 from kgevent.console import log
-from kgevent.kb.load import DEFAULT, Sources, as_list, fingerprint, load_graph, source_files
+from kgevent.kb.load import DEFAULT, TABLES, Sources, as_files, as_list, fingerprint, load_graph, source_files
 from kgevent.kb.stage.linking import is_linked, link_shards, store_graph
 from kgevent.pipeline.extract import update_events
 from kgevent.store.export import write_events_jsonl
@@ -25,7 +26,7 @@ class LinkSummary:
 
 def link(
     run: str | Path = DEFAULT_RUN,
-    kb: Sources | None = None,
+    kb: Any = None,
     *,
     workers: int | None = None,
     cluster: str | None = None,
@@ -37,8 +38,8 @@ def link(
 
     Args:
         run: The run folder.
-        kb: Files or folders; "default" among them is the built-in graph. Without any, it is the run's copy, or else
-            the built-in graph.
+        kb: Files, folders or tables; "default" among them is the built-in graph. Without any, it is the run's
+            copy, or else the built-in graph.
         workers: The number of processes. The default is all cores.
         cluster: The address of a Dask scheduler to work on.
         jsonl: A file to which the run's events are also written, as JSON Lines.
@@ -49,12 +50,12 @@ def link(
     >>> kgevent.link("kgevent-run", ["default", "companies.csv"])
     """
     pool = Workers(workers, cluster)
-    with Run(run).lock() as opened:
-        inputs = source_files(kb or [])
+    with Run(run).lock() as opened, as_files(kb) as sources:
+        inputs = source_files(sources)
         output = Output(jsonl, opened, inputs) if jsonl else None
         update_events(opened, typed=True)
-        _link(opened, kb, pool)
-        opened.remember_inputs(inputs)
+        _link(opened, sources, pool)
+        opened.remember_inputs(path for path in inputs if not path.parent.name.startswith(TABLES))
         summary = link_summary(opened)
     log.info(
         f"Linked {summary.linked:,} of {summary.events:,} events to {', '.join(opened.manifest['graph_sources'])}: "

@@ -8,7 +8,7 @@ from kgevent.kb.graph import Graph
 from kgevent.kb.linker import Linker
 from kgevent.kb.linker import weights as linker_weights
 from kgevent.kb.linker.decisions import Weighing
-from kgevent.kb.load import DEFAULT, Sources, load_graph
+from kgevent.kb.load import DEFAULT, Sources, is_given, load_graph
 from kgevent.kb.stage.linking import stored_graph
 from kgevent.pipeline.extract import read_types
 from kgevent.readers.news import NewsOptions, as_documents
@@ -51,7 +51,11 @@ def trace(
     """
     opened = Run(run) if is_run(Path(run)) else None
     settings = stored_settings(opened) if opened else ExtractSettings()
-    graph = stored_graph(opened) if opened and "link" in opened.manifest and not kb else load_graph(kb or DEFAULT)
+    graph = (
+        stored_graph(opened)
+        if opened and "link" in opened.manifest and not is_given(kb)
+        else load_graph(kb if is_given(kb) else DEFAULT)
+    )
     documents = as_documents([text], NewsOptions(ticker=ticker))
     if not documents or not is_english(text):
         return "The text is empty or not in English, so it is not parsed."

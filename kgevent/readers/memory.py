@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from kgevent.arguments import plain
 from kgevent.errors import KgeventError
+from kgevent.frames import as_pandas
 from kgevent.readers.names import fold
 from kgevent.records import Document, in_reading_order
 
@@ -14,6 +16,12 @@ _TEXT_COLUMNS = ("title", "headline", "text", "action")
 
 def as_records(news: Any) -> list[dict[str, Any]]:
     """One record for each headline, triple, record or row of a table. One of them alone needs no list around it."""
+    if isinstance(news, Mapping) and any(
+        _is_column(value) for name, value in news.items() if fold(name) in _TEXT_COLUMNS
+    ):
+        news = as_pandas(news)
+    elif hasattr(news, "collect") and (table := as_pandas(news)) is not None:  # a lazy frame
+        news = table
     if hasattr(news, "iloc") and news.ndim == 2:  # pandas
         index = news.index.name or ("date" if news.index.dtype.kind == "M" else None)
         news = (news.assign(**{index: news.index}) if index and index not in news else news).to_dict("records")
@@ -46,7 +54,11 @@ def _record(number: int, item: Any) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's arrays as lists, and pandas' empty cells as None."""
+    """NumPy's arrays as lists."""
     if getattr(value, "ndim", 0):
         return value.tolist()
-    return None if type(value).__name__ in ("NAType", "NaTType") else value
+    return plain(value)
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)

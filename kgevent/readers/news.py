@@ -95,13 +95,15 @@ class _NewsReader:
         rows = self._rows(self._has_text)
         head = list(islice(rows, 100))
         self._check_columns([name for row in head if not isinstance(row, BadRow) for name in row[1]])
-        for row in chain(head, rows):
+        for position, row in enumerate(chain(head, rows)):
             if isinstance(row, BadRow):
                 yield row
                 continue
             line, record = row
             try:
-                yield from self._documents(record, self._columns(tuple(record)))
+                for document in self._documents(record, self._columns(tuple(record))):
+                    document.position = position
+                    yield document
             except ValueError as fault:
                 yield BadRow(line, str(fault), json.dumps(record, default=str, ensure_ascii=False))
             except _NeedsZone as need:

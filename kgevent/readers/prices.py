@@ -1,8 +1,9 @@
 """Price files -> one long table. docs/your-data.md lists the layouts."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, time, tzinfo
+from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
@@ -13,6 +14,7 @@ import pyarrow as pa
 from kgevent.calendars import calendar_names, exchange_calendar
 from kgevent.console import log
 from kgevent.errors import KgeventError
+from kgevent.frames import as_pandas
 from kgevent.readers.dates import DateReader
 from kgevent.readers.names import fold
 from kgevent.readers.numbers import BadNumber, read_numbers
@@ -21,7 +23,7 @@ from kgevent.readers.sources import files_in, plain_name, read_lines, rereadable
 from kgevent.tickers import clean_ticker, exchange_of, spellings_by_key, ticker_key
 from kgevent.times import midnight_date
 
-PriceSource: TypeAlias = str | Path | pd.DataFrame
+PriceSource: TypeAlias = str | Path | pd.DataFrame | pd.Series  # or a table of another library, or records
 _SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
 
 
@@ -41,14 +43,23 @@ def read_prices(
 
 
 def price_tables(sources: PriceSource | Sequence[PriceSource | None] | None) -> list[Path | pd.DataFrame]:
-    """Each file and DataFrame among the sources, with folders opened."""
+    """Each file and table among the sources, with folders opened."""
     tables: list[Path | pd.DataFrame] = []
-    for source in [sources] if isinstance(sources, PriceSource | None) else sources:
-        if isinstance(source, pd.DataFrame):
-            tables.append(source)
-        elif source is not None:
+    is_list = isinstance(sources, list | tuple) and not (sources and isinstance(sources[0], Mapping))
+    for source in sources if is_list else [sources]:  # type: ignore[union-attr]
+        if isinstance(source, pd.Series):  # of closes, by date
+            tables.append(source.to_frame("close").assign(**{"ticker": source.name} if _is_ticker(source.name) else {}))
+        elif isinstance(source, str | PathLike):
             tables += files_in(Path(source), _SUFFIXES) if Path(source).is_dir() else [Path(source)]
+        elif (table := source if isinstance(source, pd.DataFrame) else as_pandas(source)) is not None:
+            tables.append(table)
+        elif source is not None:
+            raise KgeventError(f"Give prices as files, tables or a list of records, not {source!r:.60}.")
     return tables
+
+
+def _is_ticker(name: object) -> bool:
+    return isinstance(name, str) and name.isupper() and fold(name) not in ("close", "adjclose", "price")
 
 
 def respelt(prices: pd.DataFrame, known: Sequence[str] = ()) -> pd.DataFrame:

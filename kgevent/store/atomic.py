@@ -15,7 +15,8 @@ REPLACED = ".replaced-"  # starts the name of a folder while its successor moves
 _STORED = re.compile(
     r"""(?:\.replaced-)?latest/(?:(?:scores|prices|index)\.parquet|news\.json)
     | sparql-\d+/(?: \d+\.(?:sst|log) | CURRENT | IDENTITY | LOCK | LOG(?:\.old\.\d+)? | (?:MANIFEST|OPTIONS)-\d+ )
-    | .*/(?: \d{6}\.(?:parquet|npy) | (?:repeats|threads)-\d+\.npz | (?:fit-)?[0-9a-f]{16}(?:\.safetensors)? | fit-\d+
+    | .*/(?: \d{6}\.(?:parquet|npy) | (?:repeats|threads)-\d+\.npz | parties-\d+\.parquet
+           | (?:fit-)?[0-9a-f]{16}(?:\.safetensors)? | fit-\d+
            | encoder | entities | graph | latest | link-graph | shards | sparql-\d+ | word-table
            | (?:encoder|fit|keys|metrics|names|predictor|relations|signals|words)\.json
            | (?:entities|facts|feed)\.parquet | (?:details|vectors|weights)\.safetensors | (?:seen|vectors)\.npy )""",
@@ -49,6 +50,13 @@ def discard(path: Path, successor: Path | None = None) -> None:
             entry.rename(successor / entry.name)
     if not any(path.iterdir()):
         path.rmdir()
+
+
+def drop_earlier(path: Path) -> None:
+    """Delete the like of a file such as threads-7.npz that was made for another number of shards."""
+    for other in set(path.parent.glob(f"{path.name.partition('-')[0]}-*")) - {path}:
+        if is_stored(other):
+            discard(other)
 
 
 @contextmanager

@@ -3,8 +3,9 @@
 import io
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +49,18 @@ def read_json(path: Path) -> Any:
 def write_parquet(path: Path, table: pa.Table) -> None:
     with atomic(path) as partial:
         pq.write_table(table, partial, compression="zstd", write_page_checksum=True)
+
+
+def write_row_groups(path: Path, tables: Iterable[pa.Table]) -> None:
+    """One row group for each table, even an empty one, with only one table in memory at a time."""
+    tables = iter(tables)
+    first = next(tables)
+    with (
+        atomic(path) as partial,
+        pq.ParquetWriter(partial, first.schema, compression="zstd", write_page_checksum=True) as writer,
+    ):
+        for table in chain([first], tables):
+            writer.write_table(table, row_group_size=max(1, len(table)))
 
 
 def read_parquet(path: Path, columns: Sequence[str] | None = None) -> pa.Table:

@@ -14,15 +14,14 @@ from filelock import FileLock, Timeout
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, Event
+from kgevent.records import DOCUMENT_SCHEMA, EVENT_SCHEMA, HEADLINE_LENGTH, Event
 from kgevent.stamps import sha256, stamp
 from kgevent.store import files
-from kgevent.store.atomic import atomic, is_stored, recover
+from kgevent.store.atomic import atomic, drop_earlier, is_stored, recover
 from kgevent.store.shards import Shard, ShardFiles
 
 FORMAT = 1
 DEFAULT_RUN = "kgevent-run"
-_HEADLINE_LENGTH = 200
 # `doc_row` is the row of an event's document in `Run.documents()`; `doc_id` need not be unique.
 RUN_EVENT_SCHEMA = EVENT_SCHEMA.append(pa.field("doc_row", pa.int64()))
 
@@ -150,9 +149,7 @@ class Run:
         parts = np.split(entries, np.searchsorted(entries["shard"], [shard.number for shard in self.shards[1:]]))
         with atomic(self.threads_path) as partial:
             np.savez(partial, allow_pickle=False, **{str(number): part for number, part in enumerate(parts)})
-        for earlier in set(self.link_files.folder.glob("threads-*.npz")) - {self.threads_path}:
-            if is_stored(earlier):
-                earlier.unlink()
+        drop_earlier(self.threads_path)
 
     def _threads(self, shard: Shard, count: int) -> pa.Array:
         with files.reading(self.threads_path), np.load(self.threads_path) as stored:
@@ -172,7 +169,11 @@ class Run:
         return sorted(found.parent.name for found in (self.path / kind).glob(f"[!.]*/{marker}"))
 
     def shard_documents(self, shard: Shard, columns: Sequence[str] | None = None) -> pa.Table:
-        return files.read_parquet(self.document_files.path(shard), columns or DOCUMENT_SCHEMA.names)
+        columns = columns or DOCUMENT_SCHEMA.names
+        table = files.read_parquet(self.document_files.path(shard), columns)
+        if "position" in columns and "position" not in table.column_names:  # the first release stored none
+            table = table.append_column("position", pa.nulls(shard.documents, pa.int64()))
+        return table
 
     def shard_headlines(self, shard: Shard) -> pa.ChunkedArray:
         """Each document's title, or the start of its text where it has none."""
@@ -180,7 +181,7 @@ class Run:
         for field in ("abstract", "body"):
             if pc.any(untitled := pc.equal(titles, "")).as_py():
                 texts = self.shard_documents(shard, [field])[field]
-                titles = pc.if_else(untitled, pc.utf8_slice_codeunits(texts, 0, _HEADLINE_LENGTH), titles)
+                titles = pc.if_else(untitled, pc.utf8_slice_codeunits(texts, 0, HEADLINE_LENGTH), titles)
         return titles
 
     def headlines(self, rows: np.ndarray) -> pa.ChunkedArray:

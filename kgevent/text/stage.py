@@ -12,7 +12,7 @@ from kgevent.console import progress
 from kgevent.errors import KgeventError, check_choice
 from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_table
 from kgevent.store import files
-from kgevent.store.atomic import atomic
+from kgevent.store.atomic import atomic, drop_earlier
 from kgevent.store.repeats import REPORT_COLUMNS, Reports, find_repeats
 from kgevent.store.run import Run
 from kgevent.store.shards import Shard, ShardFiles
@@ -84,8 +84,7 @@ def _mark_repeats(run: Run, path: Path) -> None:
     parts = np.split(repeats, np.cumsum([len(part.stories) for part in reports])[:-1])
     with atomic(path) as partial_path, partial_path.open("wb") as stream:
         np.savez_compressed(stream, allow_pickle=False, **{str(number): part for number, part in enumerate(parts)})
-    for earlier in set(path.parent.glob("repeats-*")) - {path}:
-        earlier.unlink()
+    drop_earlier(path)
 
 
 def stored_settings(run: Run) -> ExtractSettings:

@@ -1,21 +1,38 @@
 """Which exchange's hours a table of prices keeps. With later ones, news from after a close would predict it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kgevent.calendars import DEFAULT_CALENDAR, calendar_names, exchange_calendar, same_hours
-from kgevent.console import listed
+from kgevent.console import listed, log
 from kgevent.errors import KgeventError
-from kgevent.predictors.market.grid import closes_that_moved, extra_days
+from kgevent.predictors.market.grid import Market, closes_that_moved, extra_days
 from kgevent.predictors.market.sessions import Target, trading_sessions
+from kgevent.readers.prices import price_tables, read_prices
 from kgevent.tickers import exchange_of
 
+_FEWEST_FOR_A_MARKET = 20
 _TELLING_DAYS = 3  # fewer could be slips in the file
 _KNOWN_BY_HOLIDAYS = ("XNYS", "XLON", "XPAR", "XETR", "XSWX", "XSTO", "XTKS", "XHKG", "XSHG", "XBOM", "XASX", "XTAI",
                       "XKRX", "BVMF")  # fmt: skip
 _FRIDAY, _SUNDAY = 4, 6
+
+
+def read_market(prices: Any, index: Any, calendar: str | None) -> Market:
+    """For an event study, from price files or tables."""
+    table = read_prices(price_tables(prices), None, calendar)
+    calendar, index_tables = choose_calendar(table, calendar, Target("car3")), price_tables(index)
+    market = Market.of(table, calendar, read_prices(index_tables, calendar=calendar) if index_tables else None)
+    if jumps := market.named_jumps():
+        days = listed([f"{jump['ticker']} on {jump['date']}" for jump in jumps])
+        log.warning(f"These jumps look like splits or slipped decimal points, so no return spans them: {days}.")
+    if market.index is None and len(market.tickers) < _FEWEST_FOR_A_MARKET:
+        what = "its own returns are used" if len(market.tickers) == 1 else "the mean of these few stocks stands for it"
+        log.warning(f"There is no --index of the market, so {what}.")
+    return market
 
 
 def choose_calendar(prices: pd.DataFrame, calendar: str | None, target: Target) -> str:

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 import kgevent
 from kgevent.embedding import export
-from kgevent.embedding.search import VectorSearch
+from kgevent.embedding.search import VectorSearch, highest
 from kgevent.store import ingest
 from kgevent.store.outputs import Output
 from kgevent.store.run import Run
@@ -40,7 +40,7 @@ def test_similar_lists_each_fact_once_with_its_headline(cli, run):
     assert len(lines) == 1 and lines[0].endswith("(Corvane | sue | Norvale)  Corvane sues Norvale")
 
 
-@pytest.mark.parametrize("arguments, message", [([""], "No event"), (["a | b | c", "--method", "nope"], "it has: ntn")])
+@pytest.mark.parametrize("arguments, message", [([""], "no word"), (["a | b | c", "--method", "nope"], "it has: ntn")])
 def test_a_mistaken_search_gets_a_remedy(cli, run, arguments, message):
     with pytest.raises(SystemExit, match=message):
         cli("similar", *arguments, "--run", run)
@@ -63,9 +63,9 @@ def test_search_agrees_with_brute_force_among_many_copies(tmp_path):
     rows = random.permutation(np.concatenate([np.arange(30), np.zeros(900, int)]))
     for number, part in enumerate(np.split(distinct[rows], 3)):
         np.save(tmp_path / f"{number}.npy", part)
-    found = VectorSearch(sorted(tmp_path.iterdir())).nearest(distinct[0], 5)
+    found = highest(VectorSearch(sorted(tmp_path.iterdir())).cosines(distinct[0]), 905)
     expected = np.argsort(-distinct @ distinct[0] / np.linalg.norm(distinct, axis=1))[:5]
-    assert [310 * shard + row for shard, row, _ in found] == [list(rows).index(row) for row in expected]
+    assert list(dict.fromkeys(rows[found])) == list(expected) and list(found[:901]) == list(np.flatnonzero(rows == 0))
 
 
 def test_exports_join_vectors_to_events_and_headlines(run, tmp_path):
