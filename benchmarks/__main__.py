@@ -7,19 +7,39 @@ from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Bench, Row
+from benchmarks.harness import Bench, Line, Row
 
 # Each is a module here with `speed` and, for some, `quality`.
-SECTIONS = ("extraction", "event_types", "graph", "vectors", "own_model", "prices", "prediction", "commands", "scale")
+SECTIONS = (
+    "extraction",
+    "event_types",
+    "graph",
+    "vectors",
+    "own_model",
+    "prices",
+    "planted",
+    "direction",
+    "reaction",
+    "move_size",
+    "prediction",
+    "commands",
+    "scale",
+)
 PARTS = ("speed", "quality")
 RESULTS = Path(__file__).parents[1] / "docs/results.md"
 
 
-def table(rows: Iterable[Row]) -> str:
-    cells = [["Measure", "kgevent", "Beside it", "Ratio"], ["---"] * 4]
-    cells += [[row.measure, row.result, row.peer, f"{row.ratio:,.1f}x" if row.ratio else ""] for row in rows]
-    width = 4 if any(line[3] for line in cells[2:]) else 3 if any(line[2] for line in cells[2:]) else 2
-    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line[:width]) + " |\n" for line in cells)
+def table(rows: Iterable[Row | Line]) -> str:
+    """A column that is empty throughout is left out."""
+    lines = [row.cells if isinstance(row, Line) else _cells(row) for row in rows]
+    columns = list(dict.fromkeys(name for line in lines for name, cell in line.items() if cell))
+    cells = [columns, ["---"] * len(columns), *([line.get(name, "") for name in columns] for line in lines)]
+    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in cells)
+
+
+def _cells(row: Row) -> dict[str, str]:
+    ratio = f"{row.ratio:,.1f}x" if row.ratio else ""
+    return {"Measure": row.measure, "kgevent": row.result, "Beside it": row.peer, "Ratio": ratio}
 
 
 def put(name: str, text: str) -> None:

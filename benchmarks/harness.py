@@ -23,6 +23,13 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Line:
+    """One line of a table that has columns of its own."""
+
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Cost:
     seconds: float
     peak_mb: float  # of the process and its children together

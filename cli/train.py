@@ -16,6 +16,7 @@ def command(
     index: IndexFile = None,
     method: Annotated[str | None, Option(help="A vector method or stored name; or text or sentences.")] = None,
     target: Annotated[str | None, Option(help="next-close, open-close, open-open or car3.")] = None,
+    predict: Annotated[str, Option(help="direction, or size: whether the move is beyond --abrupt.")] = "direction",
     horizon: Annotated[int, Option(help="Trading days in the move: 5 is a week, 21 a month.", metavar="DAYS")] = 1,
     calendar: Annotated[str | None, Option(help="The exchange of tickers with no suffix. Default: XNYS.")] = None,
     keep_jumps: Annotated[bool, Option("--keep-jumps", help="Take jumps that look like splits as real.")] = False,

@@ -9,6 +9,7 @@ from typing import Any, TypedDict
 import pyarrow as pa
 
 Span = tuple[int, int]
+RESULT_TYPES = ("earnings", "surprise", "guidance")
 TEXT_FIELDS = ("title", "abstract", "body")
 HEADLINE_LENGTH = 200  # of a text that stands in for a title
 _MODALS = {"planned": "will ", "possible": "may "}

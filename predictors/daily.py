@@ -31,6 +31,8 @@ def updated_history(
     if jumps := [jump for jump in market.named_jumps() if (jump["ticker"], jump["date"]) not in known]:
         log.warning(describe_jumps(jumps))
     first = history.first_unread_day(predictor.run, market.sessions, predictor.target)
+    if predictor.settings.predict == "size" and before.index and market.index:  # past volatility reads the index
+        first = min(first, _first_new_price(before.index, market.index) + 1)
     first = min(first, _first_new_price(before, market) + 1, market.last_day + 2, len(market.sessions) - 1)
     kept = history.scores[
         (history.scores.date < market.sessions.dates[first]) & history.scores.ticker.isin(market.tickers)

@@ -116,18 +116,28 @@ class Predictor:
     def abrupt_moves(self, threshold: float | None = None) -> pd.DataFrame:
         """List the scored moves beyond `threshold` (default: the model's `abrupt`), largest first.
 
-        The columns are date, ticker, score, move, and `correct`, which says whether the score had the move's sign.
+        The columns are date, ticker, score, move, and `correct`, which says whether the score had the move's sign,
+        or for a model of size, whether it told a large move from a small one.
         """
         table = self.scores[["date", "ticker", "score"]]
         days = np.searchsorted(self.market.sessions.dates, table.date.to_numpy().astype("datetime64[D]"))
         table = table.assign(move=self.moves[days, pd.Index(self.market.tickers).get_indexer(table.ticker)])
         table = table[table.move.abs() > (self.settings.abrupt if threshold is None else threshold)]
         table = table.sort_values("move", key=np.abs, ascending=False, kind="stable", ignore_index=True)
-        return table.assign(correct=(table.score > 0) == (table.move > 0))
+        truth = table.move.abs() > self.settings.abrupt if self.settings.predict == "size" else table.move > 0
+        return table.assign(correct=(table.score > 0) == truth)
+
+    def tradable_scores(self) -> pd.DataFrame:
+        if self.settings.predict == "size":
+            raise KgeventError(
+                f"The model {self.name} predicts the size of a move, not its direction, so its scores don't say "
+                "whether to buy or sell. `kgevent predict` writes them. To trade, train without --predict size."
+            )
+        return self.scores
 
     def backtest(self, settings: BacktestSettings) -> Backtest:
         """Trade the scores. Unless `settings` says otherwise, that ends with the test period and with the news."""
-        scores, sessions, until = self.scores, self.market.sessions, settings.until
+        scores, sessions, until = self.tradable_scores(), self.market.sessions, settings.until
         if settings.since:
             scores = scores[scores.date >= settings.since]
         if until is None:

@@ -11,9 +11,11 @@ from kgevent.times import iso_date
 
 COMMON_ABLATIONS = {
     "no-roles": "the stock does not see its role in an event",
+    "no-linear-path": "the network alone reads the news, as published",
     "equal-weights": "with two classes, a small move counts as much as a large one",
 }
 COMMON_DEFAULTS = {"method": "ntn", "window": 1, "width": 64, "classes": 2, "learning_rate": 3e-3}
+QUESTIONS = ("direction", "size")
 SAMPLE_SETS = ("news", "all", "stocknet")
 EXTRA_BASELINES = ("forest", "mlp")
 RETRAIN_PERIODS = {"month": "M", "quarter": "Q", "year": "Y"}
@@ -52,6 +54,7 @@ class TrainSettings:
     seeds: int = 3
     seed: int = 0
     device: str = "auto"
+    predict: str = "direction"
 
     @property
     def move(self) -> Target:
@@ -67,7 +70,11 @@ class TrainSettings:
 
     def resolved(self) -> "TrainSettings":
         """Checked, with the model's defaults filled in."""
-        defaults = COMMON_DEFAULTS | MODELS[self.model].DEFAULTS
+        defaults: dict[str, Any] = COMMON_DEFAULTS | MODELS[self.model].DEFAULTS
+        if self.predict == "size":
+            defaults["classes"] = 2
+        if self.move.is_event_study:  # it spans the day before the news too
+            defaults["window"] = max(defaults["window"], 2)
         changes: dict[str, Any] = {name: value for name, value in defaults.items() if getattr(self, name) is None}
         for name in _DATES:
             if getattr(self, name) is not None:
@@ -105,6 +112,11 @@ class TrainSettings:
                 )
 
     def _check_choices(self) -> None:
+        check_choice("--predict", self.predict, QUESTIONS)
+        if self.predict == "size" and (self.classes != 2 or self.small_moves):
+            raise KgeventError(
+                "--predict size has two classes, parted by --abrupt. Leave out --classes and --small-moves."
+            )
         check_choice("--samples", self.samples, SAMPLE_SETS)
         if self.retrain_every is not None:
             check_choice("--retrain-every", self.retrain_every, RETRAIN_PERIODS)

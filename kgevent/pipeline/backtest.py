@@ -57,7 +57,7 @@ def qlib_signal(run: str | Path = DEFAULT_RUN, model: str = "cnn") -> pd.Series:
     >>> signal = kgevent.qlib_signal("kgevent-run", "cnn")
     """
     predictor = open_predictor(Run(run), model)
-    return signals.qlib_signal(predictor.scores, predictor.market, predictor.target)
+    return signals.qlib_signal(predictor.tradable_scores(), predictor.market, predictor.target)
 
 
 def alphalens_factor(run: str | Path = DEFAULT_RUN, model: str = "cnn") -> tuple[pd.Series, pd.DataFrame]:
@@ -73,4 +73,6 @@ def alphalens_factor(run: str | Path = DEFAULT_RUN, model: str = "cnn") -> tuple
     >>> factor, prices = kgevent.alphalens_factor("kgevent-run", "cnn")
     """
     predictor = open_predictor(Run(run), model)
-    return signals.alphalens_factor(predictor.scores, predictor.market, predictor.target, predictor.reads_prices)
+    return signals.alphalens_factor(
+        predictor.tradable_scores(), predictor.market, predictor.target, predictor.reads_prices
+    )

@@ -91,9 +91,9 @@ def train(
                     f"Training {model} on {experiment.parts.train.evaluated.sum():,} samples "
                     f"up to {split.train_until}, with {settings.method} vectors."
                 )
-                outcomes.append(
-                    experiment.run(partial / f"fit-{number}", _encoder(opened, settings, split.train_until))
-                )
+                encoder = _encoder(opened, settings, split.train_until)
+                read = opened.manifest["extract"].get("fields")
+                outcomes.append(experiment.run(partial / f"fit-{number}", encoder, read))
             metrics = build_metrics(outcomes, settings, market)
             files.write_json(partial / "metrics.json", metrics)
             save_description(partial, opened, settings, splits, stored_graph(opened))

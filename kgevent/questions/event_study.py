@@ -13,13 +13,13 @@ from kgevent.predictors.market.grid import Market
 from kgevent.questions.filters import Filters
 from kgevent.questions.inference import LEVEL, Estimate, estimate, holm
 from kgevent.questions.returns import MODELS, EventReturns
+from kgevent.records import RESULT_TYPES
 
 GROUPINGS = ("type", "direction", "role", "status", "effect", "ticker", "year")
 COLUMNS = ("published", "date", "ticker", "link", "type", "direction", "role", "status", "effect", "thread", "repeat",
            "headline", "position", "event_id", "doc_id")  # fmt: skip
 PATH = -10, 20  # days; wider if the window is
 MAX_DAYS = 500
-_RESULTS = ("earnings", "surprise", "guidance")  # a unit's results are the company's
 _ONLOOKERS = ("rater", "authority", "source")
 _RETOLD = 2  # trading days within which a stock's next event of a group is the same news
 
@@ -55,7 +55,8 @@ def studied_rows(rows: pa.Table, filters: Filters, settings: StudySettings) -> p
     frame = rows.to_pandas()
     asked = {*settings.by, *(name for name in ("role", "status") if filters.values(name))}
     keep = frame.ticker.notna() & frame.published.notna() & ~frame["repeat"]
-    keep &= settings.all_links | (frame.link == "self") | (frame.type.isin(_RESULTS) & (frame.link != "person"))
+    # A unit's results are the company's.
+    keep &= settings.all_links | (frame.link == "self") | (frame.type.isin(RESULT_TYPES) & (frame.link != "person"))
     keep &= ("role" in asked) | ~frame.role.isin(_ONLOOKERS)
     keep &= ("status" in asked) | (frame.status != "negated")
     keep &= bool(filters.like) | (frame.type != "")

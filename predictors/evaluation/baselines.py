@@ -12,6 +12,7 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
+from kgevent.predictors.models.stacked import Blend, linear_logits
 from kgevent.predictors.samples.dataset import Dataset
 from kgevent.predictors.samples.labels import Parts, Samples
 from kgevent.predictors.samples.news import StockNews
@@ -19,22 +20,31 @@ from kgevent.predictors.settings import TrainSettings
 
 PRICE_DAYS = 5
 DAILY_MEAN_DAYS, DAILY_MEAN_DIM = 10, 128
+UNSHRUNK = 3  # a factor on the volatility beside words, so that the penalty hardly touches it
 STRENGTHS = (0.03, 0.3, 3.0)  # of logistic regression's C; validation chooses
 
 
 def baseline_probabilities(
     parts: Parts, news: StockNews, prices: np.ndarray, early: Dataset, late: Dataset, settings: TrainSettings
 ) -> dict[str, np.ndarray]:
-    """Each baseline's (samples, classes) for the evaluated test samples. `late` holds the test's inputs."""
+    """Each baseline's (samples, classes) for the evaluated test samples. `late` holds the test's inputs.
+
+    For the size of a move, `prices` is past volatility, and TF-IDF reads that too.
+    """
     train, valid, test = (part[part.evaluated] for part in (parts.train, parts.valid, parts.test))
     classes = len(parts.cuts) + 1
     majority = np.tile(np.bincount(train.labels, minlength=classes) / len(train), (len(test), 1))
+    is_size = settings.predict == "size"
+    names = ("volatility" if is_size else "prices", "tfidf")
     if not len(test):
-        return dict.fromkeys(("majority", "prices", "tfidf", *settings.baselines), majority)
-    recent = [_recent_prices(prices, part) for part in (train, valid, test)]
+        return dict.fromkeys(("majority", *names, *settings.baselines), majority)
+    recent = [_recent_prices(prices, part, 1 if is_size else PRICE_DAYS) for part in (train, valid, test)]
+    words = _tfidf(news, [train, valid, test])
+    if is_size:
+        words = [sparse.hstack([own * UNSHRUNK, text], format="csr") for own, text in zip(recent, words, strict=True)]
     results = {"majority": majority}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        for name, features in (("prices", recent), ("tfidf", _tfidf(news, [train, valid, test]))):
+        for name, features in zip(names, (recent, words), strict=True):
             fits = [LogisticRegression(C=strength).fit(features[0], train.labels) for strength in STRENGTHS]
             best = max(fits, key=lambda fit: _log_likelihood(_probabilities(fit, features[1], classes), valid))
             results[name] = _probabilities(best, features[2], classes)
@@ -48,6 +58,16 @@ def baseline_probabilities(
     return results
 
 
+def linear_probabilities(blend: Blend, dataset: Dataset, samples: Samples) -> np.ndarray:
+    """Of the linear path with no network on it."""
+    batches = (dataset.batch(samples.days[rows], samples.tickers[rows]) for rows in _chunks(samples))
+    return torch.cat([linear_logits(batch, blend.bias, blend.by_age) for batch in batches]).softmax(dim=1).numpy()
+
+
+def _chunks(samples: Samples) -> list[np.ndarray]:
+    return np.array_split(np.arange(len(samples)), len(samples) // 512 + 1)
+
+
 def _probabilities(model: Any, features: Any, classes: int) -> np.ndarray:
     probabilities = np.zeros((features.shape[0], classes))
     probabilities[:, model.classes_] = model.predict_proba(features)
@@ -58,8 +78,8 @@ def _log_likelihood(probabilities: np.ndarray, samples: Samples) -> float:
     return np.log(probabilities[np.arange(len(samples)), samples.labels] + 1e-9).mean()
 
 
-def _recent_prices(prices: np.ndarray, samples: Samples) -> np.ndarray:
-    days = np.maximum(samples.days[:, None] - np.arange(PRICE_DAYS), 0)
+def _recent_prices(prices: np.ndarray, samples: Samples, span: int) -> np.ndarray:
+    days = np.maximum(samples.days[:, None] - np.arange(span), 0)
     return prices[days, samples.tickers[:, None]].reshape(len(samples), -1)
 
 
@@ -88,7 +108,7 @@ def _daily_means(dataset: Dataset, samples: Samples) -> np.ndarray:
     if matrix.shape[1] > DAILY_MEAN_DIM:
         projection = torch.randn(matrix.shape[1], DAILY_MEAN_DIM, generator=torch.Generator().manual_seed(0))
         matrix = matrix @ projection / matrix.shape[1] ** 0.5
-    for chosen in np.array_split(np.arange(len(samples)), len(samples) // 512 + 1):
+    for chosen in _chunks(samples):
         batch = dataset.batch(samples.days[chosen], samples.tickers[chosen])
         vectors = (
             matrix[batch.rows] if batch.rows.dim() == 1 else matrix[batch.rows].sum(1) / (batch.rows > 0).sum(1, True)

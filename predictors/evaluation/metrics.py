@@ -3,6 +3,7 @@
 Stocks move together, so a day's samples are far from independent: resampling them singly would shrink the intervals.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from kgevent.predictors.samples.labels import Samples
 LARGE_MOVE = 0.02
 DRAWS = 500
 MIN_BLOCKS = 5
+CALIBRATION_BINS = 10
+CLEAR_GAIN = 2.0  # standard errors
 CLASS_NAMES = {2: ("down", "up"), 3: ("down", "flat", "up")}
 Metrics = dict[str, Any]
 
@@ -36,24 +39,41 @@ def _f1(confusion: np.ndarray) -> np.ndarray:
     return each[..., 1] if each.shape[-1] == 2 else each.sum(axis=-1) / (sizes > 0).sum(axis=-1)
 
 
-def _average_precision(scores: np.ndarray, hits: np.ndarray, blocks: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """For each row of `draws`, which says how often each block counts."""
+def _ranking(scores: np.ndarray, hits: np.ndarray, blocks: np.ndarray, draws: np.ndarray) -> dict[str, np.ndarray]:
+    """Average precision and the area under the ROC curve, for each row of `draws`: how often each block counts."""
     order = np.argsort(-scores, kind="stable")
     thresholds = np.append(np.flatnonzero(np.diff(scores[order])), len(order) - 1)
-    hits, blocks, results = hits[order], blocks[order], []
+    hits, blocks, precisions, areas = hits[order], blocks[order], [], []
     for counts in np.array_split(draws, min(len(draws), len(draws) * len(hits) // 200_000 + 1)):
         weights = counts[:, blocks]
         found, seen = ((weights * kept).cumsum(axis=1)[:, thresholds] for kept in (hits, True))
-        gains = np.diff(found, prepend=0) * found / np.maximum(seen, 1)
-        results.append(gains.sum(axis=1) / np.maximum(found[:, -1], 1))
-    return np.concatenate(results)
+        new, pairs = np.diff(found, prepend=0), found[:, -1] * (seen - found)[:, -1]
+        precisions.append((new * found / np.maximum(seen, 1)).sum(axis=1) / np.maximum(found[:, -1], 1))
+        ordered = (np.diff(seen - found, prepend=0) * (found - new / 2)).sum(axis=1)
+        areas.append(np.where(pairs > 0, ordered / np.maximum(pairs, 1), 0.5))
+    return {"average_precision": np.concatenate(precisions), "auc": np.concatenate(areas)}
+
+
+def calibration_error(probabilities: np.ndarray, hits: np.ndarray) -> float:
+    """The mean gap between probability and frequency, over equal groups from the least likely to the most."""
+    groups = np.array_split((probabilities - hits)[np.argsort(probabilities, kind="stable")], CALIBRATION_BINS)
+    return float(sum(abs(group.sum()) for group in groups) / len(hits))
+
+
+def clearly_likelier(samples: Samples, ours: np.ndarray, theirs: np.ndarray, label_days: int) -> bool:
+    """Whether our probabilities give the labels a higher likelihood than chance differences among the dates would."""
+    rows = np.arange(len(samples)), samples.labels
+    blocks = Evaluator(samples, label_days, resample=False).blocks
+    gains = np.bincount(blocks, np.log((ours[rows] + 1e-9) / (theirs[rows] + 1e-9)))
+    return len(gains) > 1 and bool(gains.mean() > CLEAR_GAIN * gains.std(ddof=1) / len(gains) ** 0.5)
 
 
 class Evaluator:
     """Scores class probabilities on one set of samples. Every model meets the same draws, so differences are paired."""
 
-    def __init__(self, samples: Samples, label_days: int = 1, resample: bool = True) -> None:
-        self.samples = samples
+    def __init__(self, samples: Samples, label_days: int = 1, resample: bool = True, names: Sequence[str] = ()) -> None:
+        """`names` are those of the classes, if they are not directions."""
+        self.samples, self.names = samples, names
         # Labels that overlap stay together in one block.
         self.blocks = np.unique(samples.days // label_days, return_inverse=True)[1]
         count = self.blocks.max(initial=-1) + 1
@@ -71,28 +91,24 @@ class Evaluator:
     def measures(self, probabilities: np.ndarray) -> dict[str, np.ndarray]:
         """Each measure on the samples, then on each draw."""
         confusions, up = self._confusions(probabilities), probabilities.shape[1] - 1
-        precision = _average_precision(probabilities[:, up], self.samples.labels == up, self.blocks, self.draws)
-        return {
-            "accuracy": _accuracy(confusions),
-            "mcc": mcc(confusions),
-            "f1": _f1(confusions),
-            "average_precision": precision,
-        }
+        ranking = _ranking(probabilities[:, up], self.samples.labels == up, self.blocks, self.draws)
+        return {"accuracy": _accuracy(confusions), "mcc": mcc(confusions), "f1": _f1(confusions), **ranking}
 
     def report(self, probabilities: np.ndarray) -> Metrics:
         if not len(self.samples):
             return {"n": 0}
         measures, labels, classes = self.measures(probabilities), self.samples.labels, probabilities.shape[1]
         by_class = {
-            name: float(_average_precision(probabilities[:, number], labels == number, self.blocks, self.draws[:1])[0])
-            for number, name in enumerate(CLASS_NAMES[classes])
+            name: _ranking(probabilities[:, number], labels == number, self.blocks, self.draws[:1])
+            for number, name in enumerate(self.names or CLASS_NAMES[classes])
         }
         return {
             "n": len(self.samples),
             "dates": len(np.unique(self.samples.days)),
             "up_share": float(np.mean(labels == classes - 1)),
             **{name: float(values[0]) for name, values in measures.items()},
-            "average_precision_by_class": by_class,
+            "average_precision_by_class": {name: float(own["average_precision"][0]) for name, own in by_class.items()},
+            "calibration_error": calibration_error(probabilities[:, -1], labels == classes - 1),
             "intervals": {name: interval(values) for name, values in measures.items()},
         }
 
@@ -102,12 +118,15 @@ def interval(values: np.ndarray) -> list[float] | None:
     return np.quantile(values[1:], [0.025, 0.975]).tolist() if len(values) > 1 else None
 
 
-def evaluate(samples: Samples, probabilities: np.ndarray, label_days: int, abrupt: float) -> Metrics:
+def evaluate(
+    samples: Samples, probabilities: np.ndarray, label_days: int, abrupt: float, names: Sequence[str] = ()
+) -> Metrics:
     """On all the samples, on the large and the abrupt moves and, for three classes, on the direction alone."""
-    report = Evaluator(samples, label_days).report(probabilities)
+    report = Evaluator(samples, label_days, names=names).report(probabilities)
     for name, threshold in (("large_moves", LARGE_MOVE), ("abrupt_moves", abrupt)):
         rows = np.abs(samples.returns) > threshold
-        report[name] = {"threshold": threshold} | Evaluator(samples[rows], label_days).report(probabilities[rows])
+        evaluator = Evaluator(samples[rows], label_days, names=names)
+        report[name] = {"threshold": threshold} | evaluator.report(probabilities[rows])
     if probabilities.shape[1] == 3:
         up = (1 + probabilities[:, 2] - probabilities[:, 0]) / 2
         signs = Samples(

@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from kgevent.predictors.models.base import Network
 from kgevent.predictors.models.batch import Batch
+from kgevent.predictors.models.stacked import Stacked
 
 STEPS = 16
 ITEMS_AT_ONCE = 50_000
@@ -29,7 +29,7 @@ class Attribution:
 class Attributor:
     """For the sample at position `sample` of a batch, whose other samples are its neighbours in the graph."""
 
-    def __init__(self, networks: list[Network], batch: Batch, sample: int) -> None:
+    def __init__(self, networks: list[Stacked], batch: Batch, sample: int) -> None:
         self.networks, self.batch, self.sample = networks, batch, sample
         self.count = len(batch.items)
         self.copies_at_once = max(ITEMS_AT_ONCE // (batch.rows.numel() + batch.windows.numel()), 1)
@@ -42,8 +42,10 @@ class Attributor:
     def _gated_scores(self, gates: Tensor) -> Tensor:
         """`gates` is (K, N + 1), the prices' last."""
         copies = self.batch.copies(torch.ones(len(gates), self.count, dtype=torch.bool))
-        prices = copies.prices * gates[:, -1].repeat_interleave(len(self.batch.windows))[:, None, None]
-        return self._scores(replace(copies, gates=gates[:, :-1].flatten(), prices=prices))
+        opened = gates[:, -1].repeat_interleave(len(self.batch.windows))
+        prices = copies.prices * opened[:, None, None]
+        volatility = None if copies.volatility is None else copies.volatility * opened[:, None]
+        return self._scores(replace(copies, gates=gates[:, :-1].flatten(), prices=prices, volatility=volatility))
 
     def attribute(self) -> Attribution:
         from captum.attr import IntegratedGradients  # slow to import, and `predict` doesn't need it

@@ -6,12 +6,12 @@ import numpy as np
 
 from kgevent.errors import KgeventError
 from kgevent.predictors.explain.attribution import Attributor
-from kgevent.predictors.explain.explanation import Explanation, StockDay, event_parts, graph_paths
+from kgevent.predictors.explain.explanation import Explanation, StockDay, event_parts, graph_paths, reading_notes
 from kgevent.predictors.samples.news import StockNews
 from kgevent.predictors.samples.vectors import TEXT_METHODS
 from kgevent.predictors.scoring.fit import Fit, edge_positions
 from kgevent.predictors.scoring.scorer import Scorer
-from kgevent.times import iso_date
+from kgevent.times import DATE_LENGTH, iso_date
 
 GRAPH_LAYERS = 2
 
@@ -22,10 +22,12 @@ class Explainer:
     def __init__(self, scorer: Scorer, moves: np.ndarray) -> None:
         self.scorer, self.market, self.settings, self._moves = scorer, scorer.market, scorer.settings, moves
         self.scored_news: dict[Fit, StockNews] = {}
+        self._ahead = self.settings.move.end.offset + 1  # days on which the news of the move itself becomes readable
 
     def warm(self) -> None:
         for fit in self.scorer.fits:
-            news = self.scored_news[fit] = self.scorer.read_news(fit, *fit.scored_days(self.market))
+            first, last = fit.scored_days(self.market)
+            news = self.scored_news[fit] = self.scorer.read_news(fit, first, last + self._ahead)
             newest = news.events.day.max()
             fit.inputs.items(news.within(newest, newest))  # an encoder builds its indexes on first use
 
@@ -39,13 +41,21 @@ class Explainer:
             for _ in range(GRAPH_LAYERS + ("gcn" in self.settings.ablations)):  # convolution also counts degrees
                 stocks = np.union1d(stocks, sources[np.isin(targets, stocks) & listed[sources]])
         cached = fit in self.scored_news and day >= fit.scored_days(self.market)[0]
-        news = self.scored_news[fit] if cached else self.scorer.read_news(fit, day, day)
+        news = self.scored_news[fit] if cached else self.scorer.read_news(fit, day, day + self._ahead)
+        unread = self._unread(news, day, stock)
         news = news.within(day - fit.shape.window + 1, day, stocks)
         dataset = fit.dataset(news, self.market)
         batch = dataset.batch(np.full(len(stocks), day), stocks)
         items = dataset.items.frame.iloc[batch.items.numpy()]
         attributor = Attributor(fit.networks, batch, int(np.searchsorted(stocks, stock)))
-        return StockDay(attributor, items.assign(own=items.ticker == stock), news, day)
+        return StockDay(attributor, items.assign(own=items.ticker == stock), news, day, unread)
+
+    def _unread(self, news: StockNews, day: int, stock: int) -> np.ndarray:
+        later = news.within(day + 1, day + self._ahead, np.array([stock])).documents
+        rows, sessions = later.document[later.fresh].to_numpy(), self.market.sessions
+        end = sessions.date(min(day + self.settings.move.end.offset, len(sessions) - 1))
+        dates = news.corpus.documents["published"].take(rows).to_pylist()
+        return rows[np.array([date[:DATE_LENGTH] <= end for date in dates], dtype=bool)]
 
     def explain(self, ticker: str, date: str | Date) -> Explanation:
         fit, day, stock = self._locate(ticker, date)
@@ -66,6 +76,7 @@ class Explainer:
             move=float(move) if np.isfinite(move) else None,
             cutoff=fit.split.valid_until,
             in_sample=day < fit.scored_days(self.market)[0],
+            notes=reading_notes(sample, ticker),
         )
 
     def _locate(self, ticker: str, date: str | Date) -> tuple[Fit, int, int]:

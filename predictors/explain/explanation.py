@@ -1,17 +1,19 @@
 """One score, traced back to headlines, their spans and the graph."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kgevent.console import printable
-from kgevent.kb.companies import company_ids
-from kgevent.kb.graph import Graph
+from kgevent.kb.companies import MAX_SHARED, company_ids, hubs
+from kgevent.kb.graph import Fact, Graph
 from kgevent.kb.paths import connecting_paths, describe
 from kgevent.predictors.explain.attribution import Attribution, Attributor
+from kgevent.predictors.explain.stories import story_numbers
 from kgevent.predictors.models.batch import ROLES
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.records import TEXT_FIELDS, Span, worded_action
@@ -31,11 +33,12 @@ class StockDay:
     items: pd.DataFrame
     news: StockNews
     day: int
+    unread: np.ndarray  # the stock's documents that are dated within the move, and came too late for the model
 
 
 @dataclass(frozen=True)
 class EventPart:
-    """What one event adds to the score. For models that read text, it is a document or a sentence, with its event."""
+    """What one story adds to the score, under its leading event, or its leading document or sentence."""
 
     id: str
     doc_id: str
@@ -51,6 +54,7 @@ class EventPart:
     field: str
     text: str  # the sentence, or else the whole of `field`
     text_start: int  # where `text` starts in `field`, into which the spans point
+    other_doc_ids: Sequence[str] = ()  # the story's other reports, which count toward `contribution`
     actor: str = ""
     action: str = ""
     object: str = ""
@@ -74,6 +78,8 @@ class EventPart:
         text = self.text if self.unit == "sentence" else self.headline
         notes = [f"({' | '.join(self.triple)})"] if self.action else []
         notes.append(f"{self.ticker} as {self.role}" if self.role != "other" else f"news of {self.ticker}")
+        if self.other_doc_ids:
+            notes.append(f"{len(self.other_doc_ids) + 1} reports")
         if self.leave_one_out is not None:
             notes.append(f"leave-one-out {self.leave_one_out:+.4f}")
         notes += [f"{name} attention {weight:.2f}" for name, weight in self.attention.items()]
@@ -90,7 +96,7 @@ class GraphPath:
 
 @dataclass(frozen=True)
 class Explanation:
-    """score = baseline + price + the events' contributions. Positive pushes up."""
+    """score = baseline + price + the events' contributions. Positive pushes up, or toward a large move."""
 
     ticker: str
     date: str
@@ -103,6 +109,7 @@ class Explanation:
     move: float | None  # the return that followed, if it is known
     cutoff: str
     in_sample: bool  # the model saw this day in training or validation
+    notes: Sequence[str] = ()  # what the model did not, or could not, read
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"events": [dict(vars(part)) for part in self.events], "paths": [*map(asdict, self.paths)]}
@@ -116,8 +123,7 @@ class Explanation:
         lines += [part.describe() for part in self.events[:top]]
         if rest := self.events[top:]:
             lines.append(f"  {sum(part.contribution for part in rest):+.4f}  {len(rest):,} smaller contributions")
-        if not self.events:
-            lines.append("  There is no news in the model's window.")
+        lines += [f"  {printable(note)}" for note in self.notes]
         lines += [f"  Path {path.kind}: {printable(path.text)}" for path in self.paths]
         return "\n".join(lines)
 
@@ -126,17 +132,22 @@ class Explanation:
 
 
 def event_parts(sample: StockDay, found: Attribution, unit: str) -> list[EventPart]:
-    """An item that reaches the stock more than once, through its neighbours, is one part."""
+    """A part for each story, under the item that adds most to it in the story's own direction."""
     items, news = sample.items, sample.news
-    ranked = items.assign(value=found.items, item=np.arange(len(items)))
-    ranked["value"] = ranked.groupby("row").value.transform("sum")
-    ranked = ranked.sort_values("own", ascending=False, kind="stable").drop_duplicates("row")
-    ranked = ranked.sort_values("value", key=np.abs, ascending=False, kind="stable")
-    without = sample.attributor.scores_without([np.flatnonzero(items.row == row) for row in ranked.row[:CHECKED]])
+    ranked = items.assign(value=found.items, item=np.arange(len(items)), story=story_numbers(news.corpus, items))
+    stories = ranked.groupby("story")
+    ranked["total"] = stories.value.transform("sum")
+    ranked["lead"] = ranked.groupby("row").value.transform("sum") * np.sign(ranked.total)
+    ranked = ranked.sort_values(["lead", "own"], ascending=False, kind="stable").drop_duplicates("story")
+    ranked = ranked.sort_values("total", key=np.abs, ascending=False, kind="stable")
+    members = [stories.indices[story] for story in ranked.story]
+    without = sample.attributor.scores_without(members[:CHECKED])
+    documents, ids = items.document.to_numpy(), news.corpus.documents["id"].take(items.document.to_numpy()).to_numpy()
     attention = sample.attributor.attention()
     return [
         EventPart(
-            contribution=line.value,
+            contribution=line.total,
+            other_doc_ids=list(dict.fromkeys(ids[members[rank]][documents[members[rank]] != line.document])),
             leave_one_out=found.score - float(without[rank]) if rank < len(without) else None,
             attention={name: float(weights[line.item]) for name, weights in attention.items()},
             unit=unit,
@@ -149,6 +160,20 @@ def event_parts(sample: StockDay, found: Attribution, unit: str) -> list[EventPa
             zip(ranked.itertuples(), _sources(news.corpus, ranked, unit), strict=True)
         )
     ]
+
+
+def reading_notes(sample: StockDay, ticker: str) -> list[str]:
+    documents, notes = sample.news.documents, []
+    own = documents[documents.ticker == sample.news.tickers.index(ticker)]
+    if sample.items.empty:
+        notes.append("There is no news in the model's window.")
+    elif not own.fresh[own.day == sample.day].any():
+        notes.append(f"There is no fresh news of {ticker} for this day: what the model read is older, or of others.")
+    if len(sample.unread):
+        first = sample.news.corpus.headlines(sample.unread[:1])[0]
+        count = f"{len(sample.unread):,} report{'s' * (len(sample.unread) > 1)}"
+        notes.append(f'The model could not see {count} from the days of the move itself. The first is "{first}".')
+    return notes
 
 
 def _sources(corpus: Corpus, items: pd.DataFrame, unit: str) -> Iterator[dict[str, Any]]:
@@ -177,17 +202,24 @@ def graph_paths(graph: Graph, ticker: str, parts: list[EventPart]) -> list[Graph
     stock, top = company_ids(graph, ticker), parts[:LINKED]
     named = [entity for part in top for entity in (part.actor_entity, part.object_entity)]
     named += [entity for owner in dict.fromkeys(part.ticker for part in top) for entity in company_ids(graph, owner)]
-    others = [entity for entity in named if entity not in stock]
+    is_hub = hubs(graph)  # that a company is in a country or an index explains nothing
+    others = [id for id in named if id in graph.rows and id not in stock and not is_hub[graph.rows[id]]]
     found = {
-        "to stock": connecting_paths(graph, others, stock),
-        "between events": connecting_paths(graph, others, others),
+        "to stock": connecting_paths(graph, others, stock, max_facts=2),
+        "between events": connecting_paths(graph, others, others, max_facts=2),
     }
     paths: dict[str, GraphPath] = {}
     for kind, chains in found.items():
-        for chain in chains:
+        for chain in filter(partial(_informs, graph), chains):
             facts = [
                 fact._asdict() | {end: graph.label(getattr(fact, end)) for end in ("head", "relation", "tail")}
                 for fact in chain
             ]
             paths.setdefault(describe(graph, chain), GraphPath(kind, describe(graph, chain), facts))
     return list(paths.values())
+
+
+def _informs(graph: Graph, chain: Sequence[Fact]) -> bool:
+    """A neighbour that very many have, such as a regulator or a rating agency, says nothing about two of them."""
+    middle = {chain[0].head, chain[0].tail} & {chain[-1].head, chain[-1].tail}
+    return len(chain) == 1 or all(len(graph.neighbours(graph.rows[id])) <= MAX_SHARED for id in middle)

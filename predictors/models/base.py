@@ -56,9 +56,6 @@ class Network(nn.Module):
     def forward(self, batch: Batch) -> Prediction:
         raise NotImplementedError
 
-    def scale_logits(self, factor: float) -> None:
-        """Multiply the logits from now on. The factor is 1 for a network that is not self-paced."""
-
     def sparse_weights(self) -> list[nn.Parameter]:
         """Weights of rare features. Adam would blow them up, so the trainer shrinks them as ridge regression does."""
         return []

@@ -31,17 +31,21 @@ class Batch:
     in_abstract: Tensor | None = None  # (N,)
     names: Tensor | None = None  # (N, tokens) which tokens name the stock
     firms: Tensor | None = None  # (N, dim) the mean word vector of the stock's name
+    leans: Tensor | None = None  # (N, 2) the linear path's: a document's lean and a 1, on the item that carries it
+    volatility: Tensor | None = None  # (B, 2) the lean of past volatility, and what reading the news adds to it
 
     def copies(self, keep: Tensor) -> "Batch":
         """K independent copies of the batch in one. Copy k holds the items where `keep` (K, N) is true."""
         copy, item = keep.nonzero(as_tuple=True)
         every = torch.arange(len(keep), device=keep.device)
-        per_item = ("rows", "roles", "gates", "items", "in_abstract", "names", "firms")
+        per_item = ("rows", "roles", "gates", "items", "in_abstract", "names", "firms", "leans")
         changes: dict[str, Any] = {
             name: getattr(self, name)[item] for name in per_item if getattr(self, name) is not None
         }
         if self.articles is not None:
             changes["articles"] = self.articles[item] + copy * len(self.articles)
+        if self.volatility is not None:
+            changes["volatility"] = self.volatility.repeat(len(keep), 1)
         if self.edges is not None:
             changes["edges"] = (self.edges[:, None] + every[:, None] * len(self.windows)).flatten(1)
         return replace(

@@ -40,10 +40,6 @@ class HAN(Network):
         self.theta = nn.Parameter(torch.linspace(0, 1, shape.window) ** 4 * 4)  # starts out favouring recent days
         self.head = perceptron([directions * shape.width, shape.width, shape.classes], nn.ReLU, dropout=0.2)
 
-    def scale_logits(self, factor: float) -> None:
-        for weight in self.head[-1].parameters():
-            weight.data *= factor
-
     def forward(self, batch: Batch) -> Prediction:
         news = self.project(batch)
         scores = self.news_score(news).squeeze(1)

@@ -67,7 +67,7 @@ class WordInputs:
         frequent = np.argsort(-counts, kind="stable")[: min((counts >= _MIN_COUNT).sum(), MAX_VOCABULARY)]
         vocabulary = [found[word] for word in frequent]
         scale = float(self.encoder.encode_texts(vocabulary).std()) if vocabulary else 0
-        self.state = {"vocabulary": vocabulary, "scale": scale or 1.0, "tones": _tones()}
+        self.state |= {"vocabulary": vocabulary, "scale": scale or 1.0, "tones": _tones()}
         return self._items(news, documents, sentences, tokens, starts, found)
 
     def items(self, news: StockNews) -> Items:

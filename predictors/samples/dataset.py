@@ -10,10 +10,20 @@ from kgevent.predictors.samples.vectors import Items
 
 
 class Dataset:
-    """`prices` is (days, tickers, features), already scaled. `edges` is (2, E) between tickers, for a graph model."""
+    """`prices` is (days, tickers, features), already scaled. `edges` is (2, E) between tickers, for a graph model.
 
-    def __init__(self, items: Items, prices: np.ndarray, window: int, edges: np.ndarray | None = None) -> None:
-        self.items, self.prices, self.window, self.edges = items, prices, window, edges
+    `volatility` is (days, tickers, 2): the linear path's leans.
+    """
+
+    def __init__(
+        self,
+        items: Items,
+        prices: np.ndarray,
+        window: int,
+        edges: np.ndarray | None = None,
+        volatility: np.ndarray | None = None,
+    ) -> None:
+        self.items, self.prices, self.window, self.edges, self.volatility = items, prices, window, edges, volatility
         self._columns = {name: items.frame[name].to_numpy() for name in ("row", "role", "document")}
         self._keys = self._key(items.frame.day.to_numpy(), items.frame.ticker.to_numpy())
         if items.sentences:
@@ -32,6 +42,10 @@ class Dataset:
         parts = {"rows": torch.from_numpy(self._columns["row"][items])}
         if self.items.sentences:
             parts = self._sentences(items)
+        if self.items.leans is not None:
+            parts["leans"] = torch.from_numpy(self.items.leans[items])
+        if self.volatility is not None:
+            parts["volatility"] = torch.from_numpy(self.volatility[days, tickers])
         if self.edges is not None:
             parts["edges"] = self._edges_among(self.edges, days, tickers)
         return Batch(

@@ -14,6 +14,7 @@ from kgevent.times import DATE_LENGTH
 
 STOCKNET_LAG = 5  # calendar days
 MAX_FLAT = 0.6  # mean absolute deviations; the terciles of a normal distribution lie at 0.54
+MAX_WEIGHT = 2.5
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Samples:
     days: np.ndarray
     tickers: np.ndarray
     returns: np.ndarray
-    labels: np.ndarray  # 0 is down and the last class is up; -1 is a stock that is only a node of the day's graph
+    labels: np.ndarray  # 0 is down or small, the last up or large; -1 is a stock that is only a node of the day's graph
     evaluated: np.ndarray
 
     def __len__(self) -> int:
@@ -42,7 +43,7 @@ class Parts:
     train: Samples
     valid: Samples
     test: Samples
-    cuts: list[float]  # returns that part the classes
+    cuts: list[float]  # the returns, or their sizes, that part the classes
 
 
 def build_samples(market: Market, news: StockNews, settings: TrainSettings, split: Split, whole_days: bool) -> Parts:
@@ -76,7 +77,8 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
                 f"over {target.days} trading day(s). Give more data, or move the dates."
             )
     cuts = [0.0] if settings.classes == 2 else class_cuts(returns[labelled & periods["training"]])
-    parts = []
+    is_size, parts = settings.predict == "size", []
+    cuts = [settings.abrupt] if is_size else cuts
     for number, (name, period) in enumerate(periods.items()):
         nodes = listed & (evaluated & period).any(axis=1, keepdims=True) if whole_days and name != "test" else labelled
         rows, columns = np.nonzero(nodes & period)
@@ -84,10 +86,21 @@ def build_samples(market: Market, news: StockNews, settings: TrainSettings, spli
         if settings.shuffle_labels:
             for group in (known & chosen, known & ~chosen):
                 moves[group] = np.random.default_rng([settings.seed, number]).permutation(moves[group])
-        parts.append(Samples(rows, columns, moves, np.where(known, np.searchsorted(cuts, moves), -1), chosen))
+        labels = np.searchsorted(cuts, np.abs(moves) if is_size else moves)
+        parts.append(Samples(rows, columns, moves, np.where(known, labels, -1), chosen))
     if len(np.unique(parts[0].labels[parts[0].evaluated])) < 2:
-        raise KgeventError(f"Every training sample up to {split.train_until} moves the same way. Give more data.")
+        alike = f"is on one side of --abrupt {settings.abrupt}. Change that" if is_size else "moves the same way"
+        remedy = ", or give more data." if is_size else ". Give more data."
+        raise KgeventError(f"Every training sample up to {split.train_until} {alike}{remedy}")
     return Parts(parts[0], parts[1], parts[2], cuts)
+
+
+def sample_weights(samples: Samples, parts: Parts, settings: TrainSettings) -> np.ndarray:
+    """The sign of a small move is mostly noise, so between up and down a sample weighs as much as its move."""
+    typical = np.abs(parts.train.returns[parts.train.evaluated]).mean()
+    if settings.classes != 2 or settings.predict == "size" or "equal-weights" in settings.ablations or not typical:
+        return np.ones(len(samples))
+    return np.nan_to_num(np.abs(samples.returns) / typical).clip(0.01, MAX_WEIGHT)
 
 
 def class_cuts(returns: np.ndarray) -> list[float]:
@@ -105,13 +118,17 @@ def _sample_set(market: Market, news: StockNews, samples: str) -> np.ndarray:
 
 
 def _stocknet_set(market: Market, news: StockNews) -> np.ndarray:
-    """The rule of StockNet's loader: each trading day of the last five calendar days has news since the one before."""
+    """The rule of StockNet's loader: each trading day of the last five calendar days has news since the one before.
+
+    The loader knows a stock's news by its tags alone, so a document that is only linked to it doesn't count.
+    """
+    tagged = news.corpus.tagged(news.tickers)
     dates = market.sessions.dates.astype(int)
     published = pc.utf8_slice_codeunits(news.corpus.documents["published"], 0, DATE_LENGTH).cast("date32")
     origin = dates[0] - 2 * STOCKNET_LAG
-    written = published.to_numpy().astype(int)[news.documents.document] - origin
+    written = published.to_numpy().astype(int)[tagged.document] - origin
     before = np.zeros((dates[-1] - origin + 3, len(market.tickers)))  # [d]: the news dated before d
-    np.add.at(before, (written + 1, news.documents.ticker), 1)
+    np.add.at(before, (written + 1, tagged.ticker), 1)
     before, dates = before.cumsum(axis=0), dates - origin
     chosen = np.ones((len(dates), len(market.tickers)), dtype=bool)
     for back in range(STOCKNET_LAG):

@@ -111,15 +111,21 @@ class Corpus:
             names[names.ticker >= 0].sort_values("is_other", kind="stable").groupby(["ticker", "document"]).name.first()
         )
 
+    def tagged(self, tickers: Sequence[str]) -> pd.DataFrame:
+        """Columns document and ticker, for each of `tickers` that a document lists."""
+        lists = self.documents["tickers"]
+        rows, numbers = pc.list_parent_indices(lists).to_numpy(), _positions(pc.list_flatten(lists), tickers)
+        return pd.DataFrame({"document": rows, "ticker": numbers})[numbers >= 0]
+
     def coverage(self, tickers: Sequence[str], indexes: Collection[str] = ()) -> pd.DataFrame:
         """Columns ticker, day, document: each stock's documents, in order. An index has them all."""
-        lists, linked = self.documents["tickers"], self.linked_events(tickers)
-        parts = [(pc.list_parent_indices(lists).to_numpy(), _positions(pc.list_flatten(lists), tickers))]
+        tagged, linked = self.tagged(tickers), self.linked_events(tickers)
+        parts = [(tagged.document.to_numpy(), tagged.ticker.to_numpy())]
         parts.append((self.events["doc_row"].to_numpy()[linked.event], linked.ticker.to_numpy()))
         every = np.arange(len(self.documents))
         parts += [(every, np.full_like(every, number)) for number, name in enumerate(tickers) if name in indexes]
         documents, numbers = (np.concatenate(side).astype(np.int64) for side in zip(*parts, strict=True))
-        numbers, documents = np.divmod(np.unique((numbers * len(every) + documents)[numbers >= 0]), max(len(every), 1))
+        numbers, documents = np.divmod(np.unique(numbers * len(every) + documents), max(len(every), 1))
         pairs = pd.DataFrame({"ticker": numbers, "day": self.days[documents], "document": documents})
         return pairs.sort_values(["ticker", "day", "document"], ignore_index=True)
 

@@ -1,12 +1,14 @@
 """A stock's events or documents as rows of one matrix, scaled as the training period was."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
 from kgevent.embedding.encoder import Encoder
+from kgevent.predictors.samples.documents import news_vectors
 from kgevent.predictors.samples.news import StockNews
 
 TEXT_METHODS = ("text", "sentences")  # a vector for each document: the mean of its words, or a sentence encoder's
@@ -30,6 +32,7 @@ class Items:
     frame: pd.DataFrame
     matrix: torch.Tensor
     sentences: Sentences | None = None
+    leans: np.ndarray | None = None  # as in `Batch`
 
 
 def latest(frame: pd.DataFrame, limit: int | None) -> pd.DataFrame:
@@ -40,12 +43,15 @@ def latest(frame: pd.DataFrame, limit: int | None) -> pd.DataFrame:
 
 @dataclass
 class VectorInputs:
-    """`state` is what `fit` learns: each dimension's mean and scale."""
+    """`state` is what `fit` learns: each dimension's mean and scale.
+
+    If it has "fields", a document that gave no event is an item too, and is read from those.
+    """
 
     method: str
     encoder: Encoder | None
     limit: int | None
-    state: dict[str, list] = field(default_factory=dict)
+    state: dict[str, Any] = field(default_factory=dict)
 
     def fit(self, news: StockNews, last_training_day: int) -> Items:
         frame, vectors = self._encode(news)
@@ -54,7 +60,7 @@ class VectorInputs:
         spread = sample.std(axis=0)
         # The floor keeps a dimension that hardly varies from being blown up.
         scale = np.maximum(spread, np.sqrt(np.mean(spread**2)) or 1.0)
-        self.state = {"mean": sample.mean(axis=0).tolist(), "scale": scale.tolist()}
+        self.state |= {"mean": sample.mean(axis=0).tolist(), "scale": scale.tolist()}
         return self._scaled(frame, vectors)
 
     def items(self, news: StockNews) -> Items:
@@ -62,21 +68,30 @@ class VectorInputs:
 
     def _encode(self, news: StockNews) -> tuple[pd.DataFrame, np.ndarray]:
         """The items, and a vector for each distinct one, in order of days."""
-        source = "document" if self.method in TEXT_METHODS else "event"
-        frame = latest(news.documents if source == "document" else news.events, self.limit)
-        distinct = frame[["day", source]].drop_duplicates().sort_values(["day", source])
-        rows = distinct[source].to_numpy()
-        frame["row"] = pd.Index(rows).get_indexer(frame[source])
-        return frame, self._vectors(news, rows)
+        by_document = self.method in TEXT_METHODS
+        frame = news.documents if by_document else news.events
+        if not by_document and "fields" in self.state:
+            frame = pd.concat([frame, news.documents[news.documents.event < 0][frame.columns]])
+            frame = frame.sort_values(["ticker", "day", "document", "event"])
+        frame = latest(frame, self.limit)
+        keys = frame[["day", "document"]].assign(event=-1 if by_document else frame.event)
+        distinct = keys.drop_duplicates().sort_values(["day", "document", "event"])
+        frame["row"] = keys.groupby(["day", "document", "event"]).ngroup()
+        return frame, self._vectors(news, distinct)
 
-    def _vectors(self, news: StockNews, rows: np.ndarray) -> np.ndarray:
+    def _vectors(self, news: StockNews, items: pd.DataFrame) -> np.ndarray:
         if self.encoder is None:
             from kgevent.embedding.sentences import encode_sentences
 
-            return encode_sentences(news.corpus.texts(rows))
+            return encode_sentences(news.corpus.texts(items.document.to_numpy()))
         if self.method == "text":
-            return self.encoder.encode_texts(news.corpus.texts(rows))
-        return self.encoder.encode(news.corpus.events.take(rows))
+            return self.encoder.encode_texts(news.corpus.texts(items.document.to_numpy()))
+        events = items.event.to_numpy()
+        vectors, texts = np.empty((len(items), self.encoder.dim), dtype=np.float32), np.flatnonzero(events < 0)
+        vectors[events >= 0] = self.encoder.encode(news.corpus.events.take(events[events >= 0]))
+        for rows, found in news_vectors(news, items.iloc[texts], self.encoder, self.state.get("fields"), focused=False):
+            vectors[texts[rows]] = found
+        return vectors
 
     def _scaled(self, frame: pd.DataFrame, vectors: np.ndarray) -> Items:
         vectors -= np.array(self.state["mean"], dtype=np.float32)

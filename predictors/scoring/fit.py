@@ -13,9 +13,11 @@ from kgevent.embedding.encoder import Encoder, load_encoder
 from kgevent.kb.graph import Graph
 from kgevent.predictors.market.grid import Market
 from kgevent.predictors.models import MODELS
-from kgevent.predictors.models.base import Network, Shape
+from kgevent.predictors.models.base import Shape
+from kgevent.predictors.models.stacked import Blend, Stacked
 from kgevent.predictors.samples.articles import WordInputs
 from kgevent.predictors.samples.dataset import Dataset
+from kgevent.predictors.samples.linear_path import LinearPath
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.predictors.samples.splits import Split
 from kgevent.predictors.samples.stock_words import Names
@@ -41,10 +43,15 @@ class Fit:
 
     def __init__(self, folder: Path, settings: TrainSettings) -> None:
         self.folder, self.settings = folder, settings
+        self._volatility: tuple[Market, np.ndarray | None] | None = None
         self._stored = files.read_json(folder / "fit.json")
         with files.reading(folder / "fit.json"):
             self.split, self.universe = Split(**self._stored["split"]), Universe(**self._stored["universe"])
             self.shape = Shape(**self._stored["shape"])
+            # The first release's fits are networks alone.
+            self.path = LinearPath(**self._stored.get("linear_path", {"bias": [0.0] * self.shape.classes}))
+            blends = self._stored.get("blends", [self.path.blend(1, 0)._asdict()] * settings.seeds)
+            self.blends = [Blend(**blend) for blend in blends]
 
     @staticmethod
     def save(
@@ -53,24 +60,27 @@ class Fit:
         universe: Universe,
         inputs: VectorInputs | WordInputs,
         shape: Shape,
-        networks: list[Network],
+        path: LinearPath,
+        networks: list[Stacked],
         graph: Graph,
     ) -> None:
         parts = {"split": asdict(split), "universe": asdict(universe), "shape": asdict(shape), "inputs": inputs.state}
-        files.write_json(folder / "fit.json", parts)
-        files.write_tensors(folder / "weights.safetensors", nn.ModuleList(networks).state_dict())
+        blends = [stacked.blend._asdict() for stacked in networks]
+        files.write_json(folder / "fit.json", parts | {"linear_path": asdict(path), "blends": blends})
+        weights = nn.ModuleList(stacked.network for stacked in networks).state_dict()
+        files.write_tensors(folder / "weights.safetensors", weights)
         graph.save(folder / "graph")
         if inputs.encoder:
             inputs.encoder.save(folder / "encoder")
 
     @cached_property
-    def networks(self) -> list[Network]:
+    def networks(self) -> list[Stacked]:
         networks = [MODELS[self.settings.model](self.shape) for _ in range(self.settings.seeds)]
         with files.reading(self.folder / "weights.safetensors"):
             nn.ModuleList(networks).eval().load_state_dict(
                 files.read_tensors(self.folder / "weights.safetensors", "pt")
             )
-        return [network.requires_grad_(False) for network in networks]
+        return [Stacked(*pair).requires_grad_(False) for pair in zip(networks, self.blends, strict=True)]
 
     @cached_property
     def inputs(self) -> VectorInputs | WordInputs:
@@ -87,18 +97,10 @@ class Fit:
         return stock_news(corpus, market, self.universe)
 
     def dataset(self, news: StockNews, market: Market) -> Dataset:
-        return build_dataset(self.inputs.items(news), market, self.settings, self.universe)
-
-    @torch.no_grad()
-    def probabilities(self, dataset: Dataset, days: np.ndarray, tickers: np.ndarray) -> np.ndarray:
-        """(seeds, samples, classes) for samples sorted by day. Each day is a batch, so no other day touches it."""
-        if not len(days):
-            return np.zeros((self.settings.seeds, 0, self.shape.classes), dtype=np.float32)
-        results = []
-        for rows in np.split(np.arange(len(days)), np.flatnonzero(np.diff(days)) + 1):
-            batch = dataset.batch(days[rows], tickers[rows])
-            results.append(torch.stack([network(batch).logits.softmax(dim=1) for network in self.networks]).numpy())
-        return np.concatenate(results, axis=1)
+        items = self.path.read(self.inputs.items(news), news, self.inputs.encoder, self.settings)
+        if self._volatility is None or self._volatility[0] is not market:  # each explanation asks for it again
+            self._volatility = market, self.path.volatility_leans(market, self.settings)
+        return build_dataset(items, market, self.settings, self.universe, self._volatility[1])
 
     def scored_days(self, market: Market) -> tuple[int, int]:
         """The first and the last: at most the trading day after the last price."""
@@ -108,14 +110,26 @@ class Fit:
         return market.sessions.day_by(self.split.valid_until) + 1, last
 
     def score_table(self, market: Market, days: np.ndarray, tickers: np.ndarray, by_seed: np.ndarray) -> pd.DataFrame:
-        probabilities = by_seed.mean(axis=0, dtype=np.float64)
+        mean = by_seed.mean(axis=0, dtype=np.float64)
         columns = {
             "date": market.sessions.dates[days].astype("datetime64[ns]"),
             "ticker": pd.array(np.array(market.tickers, dtype=object)[tickers], dtype=str),
-            "score": probabilities[:, -1] - probabilities[:, 0],
+            "score": mean[:, -1] - mean[:, 0],
             "cutoff": np.full(len(days), self.split.valid_until, dtype="datetime64[ns]"),
         }
         return pd.DataFrame(columns)
+
+
+@torch.no_grad()
+def probabilities(networks: list[Stacked], dataset: Dataset, days: np.ndarray, tickers: np.ndarray) -> np.ndarray:
+    """(networks, samples, classes) for samples sorted by day. Each day is a batch, so no other day touches it."""
+    if not len(days):
+        return np.zeros((len(networks), 0, len(networks[0].blend.bias)), dtype=np.float32)
+    results = []
+    for rows in np.split(np.arange(len(days)), np.flatnonzero(np.diff(days)) + 1):
+        batch = dataset.batch(days[rows], tickers[rows])
+        results.append(torch.stack([network(batch).logits.softmax(dim=1) for network in networks]).numpy())
+    return np.concatenate(results, axis=1)
 
 
 def new_inputs(settings: TrainSettings, encoder: Encoder | None, names: Names) -> VectorInputs | WordInputs:
@@ -147,10 +161,12 @@ def edge_positions(market: Market, universe: Universe) -> np.ndarray:
     return pairs.astype(np.int64).reshape(-1, 2).T
 
 
-def build_dataset(items: Items, market: Market, settings: TrainSettings, universe: Universe) -> Dataset:
+def build_dataset(
+    items: Items, market: Market, settings: TrainSettings, universe: Universe, volatility: np.ndarray | None
+) -> Dataset:
     assert settings.window is not None
     if "no-news" in settings.ablations:
         items = Items(items.frame[:0], items.matrix)
     prices = scaled_prices(market, settings, universe) * settings.reads_prices
     edges = edge_positions(market, universe) if settings.reads("graph") else None
-    return Dataset(items, prices, settings.window, edges)
+    return Dataset(items, prices, settings.window, edges, volatility)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from kgevent.predictors.market.grid import Market
 from kgevent.predictors.samples.news import Corpus, StockNews
-from kgevent.predictors.scoring.fit import Fit, listed_samples
+from kgevent.predictors.scoring.fit import Fit, listed_samples, probabilities
 from kgevent.store.repeats import REPEAT_WINDOW
 
 _REPEAT_DAYS = int(REPEAT_WINDOW.astype(int)) + 2  # trading days of earlier news in which a repeat's first report lies
@@ -31,5 +31,6 @@ class Scorer:
             if max(first, day) <= last:
                 dataset = fit.dataset(self.read_news(fit, max(first, day), last), self.market)
                 days, tickers = listed_samples(self.market, self.settings, max(first, day), last)
-                tables.append(fit.score_table(self.market, days, tickers, fit.probabilities(dataset, days, tickers)))
+                by_seed = probabilities(fit.networks, dataset, days, tickers)
+                tables.append(fit.score_table(self.market, days, tickers, by_seed))
         return tables

@@ -1,5 +1,6 @@
 """From news, prices and one split to a saved fit and its test predictions."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,15 @@ from kgevent.embedding.encoder import Encoder
 from kgevent.errors import KgeventError
 from kgevent.kb.companies import company_edges
 from kgevent.kb.graph import Graph
-from kgevent.predictors.evaluation.baselines import baseline_probabilities
+from kgevent.predictors.evaluation.baselines import baseline_probabilities, linear_probabilities
+from kgevent.predictors.evaluation.metrics import clearly_likelier
 from kgevent.predictors.evaluation.summary import Outcome
 from kgevent.predictors.market.grid import PRICE_FEATURES, Market
 from kgevent.predictors.models.base import Shape
+from kgevent.predictors.models.stacked import Stacked
 from kgevent.predictors.samples.dataset import Dataset
 from kgevent.predictors.samples.labels import Parts, build_samples
+from kgevent.predictors.samples.linear_path import LinearPath
 from kgevent.predictors.samples.news import Corpus, StockNews
 from kgevent.predictors.samples.splits import Split
 from kgevent.predictors.samples.stock_words import stock_names
@@ -25,10 +29,12 @@ from kgevent.predictors.scoring.fit import (
     build_dataset,
     listed_samples,
     new_inputs,
+    probabilities,
     scaled_prices,
     stock_news,
 )
 from kgevent.predictors.settings import TrainSettings
+from kgevent.predictors.training.linear import with_news, without_news
 from kgevent.predictors.training.loop import train_network
 
 
@@ -68,43 +74,66 @@ class Experiment:
         sizes = pd.DataFrame(features.reshape(-1, len(PRICE_FEATURES))).abs().mean()
         return (np.sqrt(np.pi / 2) * sizes).replace(0, np.nan).fillna(1.0).tolist()
 
-    def run(self, folder: Path, encoder: Encoder | None) -> Outcome:
+    def run(self, folder: Path, encoder: Encoder | None, fields: list[str] | None) -> Outcome:
+        """`fields` are those of a document that were extracted."""
         market, settings, parts = self.market, self.settings, self.parts
         assert settings.window and settings.width and settings.classes
         inputs = new_inputs(settings, encoder, self.universe.names)
-        valid_day = market.sessions.day_by(self.split.valid_until)
-        items = inputs.fit(self.news.within(0, valid_day, self.priced), self.train_day)
-        if items.frame.empty:
-            raise KgeventError(
-                f"The stocks' news up to {self.split.valid_until} gave no events. See `kgevent status`, or use "
-                "--method text, which reads whole documents."
-            )
-        early = build_dataset(items, market, settings, self.universe)
+        inputs.state["fields"] = fields
+        news = self.news.within(0, market.sessions.day_by(self.split.valid_until), self.priced)
+        items = inputs.fit(news, self.train_day)
+        path = plain = replace(without_news(parts, market, settings), fields=fields)
+        if "no-news" not in settings.ablations:
+            path, items = with_news(plain, items, news, encoder, parts, market, settings)
+        linear = path
+        if "no-linear-path" in settings.ablations:
+            path, items = plain, replace(items, leans=None)
+        early = build_dataset(items, market, settings, self.universe, path.volatility_leans(market, settings))
         sizes = (items.matrix.shape[1], len(PRICE_FEATURES), settings.window, settings.width, settings.classes)
         shape = Shape(*sizes, settings.ablations, len(inputs.state.get("vocabulary", ())))
         networks, histories = [], []
         for seed in range(settings.seed, settings.seed + settings.seeds):
-            network, history = train_network(shape, early, parts, settings, seed)
+            network, history = train_network(shape, path, early, parts, settings, seed)
             networks.append(network)
             histories.append(history)
             best = min(epoch["valid"] for epoch in history)
             log.info(f"Seed {seed}: {len(history)} epochs, best validation loss {best:.4f}.")
-        Fit.save(folder, self.split, self.universe, inputs, shape, networks, self.graph)
+        if settings.predict == "size" and not self._news_helps(networks, plain, early):
+            log.info("The news does not clearly help on the validation days, so the model reads past volatility alone.")
+            path, networks = plain, [Stacked(stacked.network, plain.blend(0, 0)) for stacked in networks]
+        Fit.save(folder, self.split, self.universe, inputs, shape, path, networks, self.graph)
         fit = Fit(folder, settings)
         fit.inputs = inputs  # the encoder is loaded already
-        return self._test(fit, early, histories)
+        return self._test(fit, linear, early, histories)
 
-    def _test(self, fit: Fit, early: Dataset, histories: list[list[dict]]) -> Outcome:
+    def _validated(self, networks: list[Stacked], early: Dataset) -> np.ndarray:
+        """The mean probabilities of the evaluated validation samples."""
+        valid = self.parts.valid
+        valid = valid[valid.evaluated] if early.edges is None else valid  # a graph needs whole days
+        return probabilities(networks, early, valid.days, valid.tickers).mean(axis=0)[valid.evaluated]
+
+    def _news_helps(self, networks: list[Stacked], plain: LinearPath, early: Dataset) -> bool:
+        valid = self.parts.valid[self.parts.valid.evaluated]
+        calm = linear_probabilities(plain.blend(0, 0), early, valid)
+        return clearly_likelier(valid, self._validated(networks, early), calm, self.settings.move.days)
+
+    def _test(self, fit: Fit, linear: LinearPath, early: Dataset, histories: list[list[dict]]) -> Outcome:
         """With the networks as they were saved, and by the same steps as `predict`."""
         market, settings, parts, encoder = self.market, self.settings, self.parts, fit.inputs.encoder
         first, last = fit.scored_days(market)
-        late = fit.dataset(self.news.within(first - fit.shape.window + 1, last), market)
+        news = self.news.within(first - fit.shape.window + 1, last)
+        late = fit.dataset(news, market)
         days, tickers = listed_samples(market, settings, first, last)
-        by_seed = fit.probabilities(late, days, tickers)
+        by_seed = probabilities(fit.networks, late, days, tickers)
         width = len(market.tickers)
         tested = np.searchsorted(days * width + tickers, parts.test.days * width + parts.test.tickers)
-        valid = parts.valid[parts.valid.evaluated] if early.edges is None else parts.valid  # a graph needs whole days
-        prices = scaled_prices(market, settings, self.universe)
+        is_size = settings.predict == "size"
+        prices = linear.volatility(market, settings) if is_size else scaled_prices(market, settings, self.universe)
+        baselines = baseline_probabilities(parts, self.news, prices, early, late, settings)
+        if linear != fit.path:
+            items = linear.read(late.items, news, encoder, settings)
+            late = Dataset(items, late.prices, late.window, volatility=linear.volatility_leans(market, settings))
+        baselines["linear"] = linear_probabilities(linear.blend(0, 1), late, parts.test[parts.test.evaluated])
         record = {
             "train_until": self.split.train_until,
             "valid_until": self.split.valid_until,
@@ -114,14 +143,15 @@ class Experiment:
             "valid_samples": int(parts.valid.evaluated.sum()),
             "class_cuts": parts.cuts,
             "losses": histories,
+            "shares": [{"network": blend.share, "linear": blend.by_age[-1]} for blend in fit.blends],
         }
         return Outcome(
             fit.score_table(market, days, tickers, by_seed),
             parts.test,
             by_seed[:, tested],
-            baseline_probabilities(parts, self.news, prices, early, late, settings),
-            valid[valid.evaluated],
-            fit.probabilities(early, valid.days, valid.tickers).mean(axis=0)[valid.evaluated],
+            baselines,
+            parts.valid[parts.valid.evaluated],
+            self._validated(fit.networks, early),
             record,
             self.news.without_news(),
         )

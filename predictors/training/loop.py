@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from copy import deepcopy
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import torch
@@ -16,16 +17,18 @@ from kgevent.errors import KgeventError
 from kgevent.predictors.models import MODELS
 from kgevent.predictors.models.base import Network, Shape
 from kgevent.predictors.models.batch import Batch
+from kgevent.predictors.models.stacked import Blend, Stacked, linear_logits
 from kgevent.predictors.samples.dataset import Dataset
-from kgevent.predictors.samples.labels import Parts, Samples
+from kgevent.predictors.samples.labels import Parts, Samples, sample_weights
+from kgevent.predictors.samples.linear_path import LinearPath
 from kgevent.predictors.settings import TrainSettings
 
 RUN_LENGTH = 4  # a stock's samples are batched in runs, whose windows share most of their days
 PATIENCE_EPOCHS, PATIENCE_STEPS = 2, 200  # both must pass without a better validation loss
 MIN_GAIN = 1e-3  # a smaller one is kept, but buys no more time
-MAX_WEIGHT = 2.5  # the sign of a small move is mostly noise, so a sample weighs as much as its move, up to this
 PACE_AFTER_STEPS, PACE_GROWTH = 100, 1.1
-LOGIT_SCALES = tuple(0.8**step for step in range(12))
+NETWORK_SHARES = tuple(0.8**step for step in range(12))
+LINEAR_SHARES = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the linear path's reading of the news
 WEIGHT_DECAY = 0.1
 INPUT_DROPOUT = 0.15
 RIDGE = 20  # the precision of the prior on sparse weights
@@ -33,21 +36,27 @@ MAX_BATCH_TOKENS = 150_000
 
 
 def train_network(
-    shape: Shape, dataset: Dataset, parts: Parts, settings: TrainSettings, seed: int
-) -> tuple[Network, list[dict]]:
+    shape: Shape, path: LinearPath, dataset: Dataset, parts: Parts, settings: TrainSettings, seed: int
+) -> tuple[Stacked, list[dict]]:
     """The running average of the weights at its best validation loss, on the CPU, and the losses of each epoch."""
     device = pick_device(settings.device)
     with torch.random.fork_rng([device] if device.type == "cuda" else []):
         torch.manual_seed(seed)
-        return _TrainingLoop(MODELS[settings.model](shape), dataset, parts, settings, device).run(seed)
+        return _TrainingLoop(MODELS[settings.model](shape), path, dataset, parts, settings, device).run(seed)
 
 
 class _TrainingLoop:
     def __init__(
-        self, network: Network, dataset: Dataset, parts: Parts, settings: TrainSettings, device: torch.device
+        self,
+        network: Network,
+        path: LinearPath,
+        dataset: Dataset,
+        parts: Parts,
+        settings: TrainSettings,
+        device: torch.device,
     ) -> None:
         self.network, self.dataset, self.settings, self.device = network.to(device), dataset, settings, device
-        self.average = deepcopy(self.network).eval()
+        self.average, self.path = deepcopy(self.network).eval(), path
         self.matrix = dataset.items.matrix.to(device)
         self.parts, training = parts, parts.train[parts.train.evaluated]
         self.size = int(np.clip(len(training) // 50, 32, 256))
@@ -62,27 +71,24 @@ class _TrainingLoop:
             {"params": sparse, **_ridge_options(len(training), self.size)},
         ]
         self.optimiser = torch.optim.AdamW(groups, weight_decay=WEIGHT_DECAY, fused=True)
-        weighted = settings.classes == 2 and "equal-weights" not in settings.ablations
-        self.typical_move = float(np.abs(training.returns).mean()) if weighted else 0.0
         self.steps = 0
         self.pace: float | None = None
 
-    def run(self, seed: int) -> tuple[Network, list[dict]]:
+    def run(self, seed: int) -> tuple[Stacked, list[dict]]:
         random, validation_random = np.random.default_rng(seed).spawn(2)
         validation = list(self._batches(self.parts.valid, 2 * self.size, validation_random))
-        best, best_loss, gained_at, history = deepcopy(self.average), math.inf, (0, 0), []
+        best, best_loss, gained_at, history = Stacked(self.average, self.path.blend(1, 0)), math.inf, (0, 0), []
         with progress(f"{self.settings.model}, seed {seed}", self.settings.epochs) as advance:
             for epoch in range(self.settings.epochs):
                 training_loss = self._train_epoch(list(self._batches(self.parts.train, self.size, random)))
-                loss, logit_scale = self._validate(validation)
+                loss, blend = self._validate(validation)
                 if not math.isfinite(loss):
                     raise KgeventError(f"Training diverged in epoch {epoch + 1}. Lower --learning-rate.")
                 history.append({"train": training_loss, "valid": loss})
                 if loss < best_loss - MIN_GAIN:
                     gained_at = epoch, self.steps
                 if loss < best_loss:
-                    best, best_loss = deepcopy(self.average), loss
-                    best.scale_logits(logit_scale)
+                    best, best_loss = Stacked(deepcopy(self.average), blend), loss
                 if epoch - gained_at[0] >= PATIENCE_EPOCHS and self.steps - gained_at[1] >= PATIENCE_STEPS:
                     break
                 if self.network.self_paced and self.steps >= PACE_AFTER_STEPS:
@@ -105,27 +111,28 @@ class _TrainingLoop:
             rows = np.flatnonzero(samples.evaluated | (random.random(len(samples)) < share))
             rows = rows[np.argsort(samples.tickers[rows], kind="stable")]
             groups = (np.arange(len(rows)) + random.integers(RUN_LENGTH)) // RUN_LENGTH
-        if self.typical_move:
-            weights = weights * np.nan_to_num(np.abs(samples.returns) / self.typical_move).clip(0.01, MAX_WEIGHT)
+        weights = weights * sample_weights(samples, self.parts, self.settings)
         count = min(math.ceil(samples.evaluated.sum() / size), groups[-1] + 1)
         numbers = (random.permutation(groups[-1] + 1) % count)[groups]
         for chosen in np.split(rows[np.argsort(numbers, kind="stable")], np.bincount(numbers).cumsum()[:-1]):
             if len(chosen):
                 yield samples[chosen], weights[chosen]
 
-    def _forward(self, network: Network, samples: Samples, weights: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
-        """Logits, labels and weights, on the device."""
+    def _forward(self, network: Network, samples: Samples, weights: np.ndarray) -> tuple[Tensor, ...]:
+        """The network's logits, the linear path's without the news and with it, the labels and the weights."""
         batch = replace(self.dataset.batch(samples.days, samples.tickers), matrix=self.matrix).to(self.device)
         if network.training:
             batch = _with_input_dropout(batch)
         labels = torch.from_numpy(samples.labels).to(self.device)
-        return network(batch).logits, labels, torch.as_tensor(weights, dtype=torch.float32, device=self.device)
+        linear = (linear_logits(batch, *self.path.blend(0, share)[1:]) for share in (0, 1))
+        return network(batch).logits, *linear, labels, torch.as_tensor(weights, dtype=torch.float32, device=self.device)
 
     def _train_epoch(self, batches: list[tuple[Samples, np.ndarray]]) -> float:
         seen = []
-        for samples, sample_weights in batches:
-            logits, labels, weights = self._forward(self.network, samples, sample_weights)
-            losses = _losses(logits, labels)
+        for batch in batches:
+            # The linear path has seen these labels, and would leave the network too little to learn from.
+            logits, plain, _, labels, weights = self._forward(self.network, *batch)
+            losses = _losses(logits + plain, labels)
             seen.append(losses.detach()[weights > 0])
             if self.pace:
                 weights = weights * self_paced_weights(losses.detach(), self.pace)
@@ -140,13 +147,16 @@ class _TrainingLoop:
         return float(torch.cat(seen).mean())
 
     @torch.no_grad()
-    def _validate(self, batches: list[tuple[Samples, np.ndarray]]) -> tuple[float, float]:
-        """The loss, and the factor on the logits that gives it. Self-pacing hides the samples that a network gets
-        wrong, so it grows too sure of itself, and its raw loss would rise even while it improves."""
+    def _validate(self, batches: list[tuple[Samples, np.ndarray]]) -> tuple[float, Blend]:
+        """The loss, and the blend that gives it. A network that grows too sure of itself, as self-pacing
+        makes it, has a rising raw loss even while it improves."""
         outputs = [self._forward(self.average, *batch) for batch in batches]
-        logits, labels, weights = map(torch.cat, zip(*outputs, strict=True))
-        factors = LOGIT_SCALES if self.network.self_paced else (1.0,)
-        return min((float(_losses(logits * factor, labels) @ weights / weights.sum()), factor) for factor in factors)
+        logits, plain, linear, labels, weights = map(torch.cat, zip(*outputs, strict=True))
+        loss, *shares = min(
+            (float(_losses(logits * own + plain.lerp(linear, other), labels) @ weights / weights.sum()), own, other)
+            for own, other in product(NETWORK_SHARES, LINEAR_SHARES)
+        )
+        return loss, self.path.blend(*shares)
 
 
 def _ridge_options(samples: int, batch_size: int) -> dict[str, float]:

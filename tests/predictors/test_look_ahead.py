@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -59,13 +60,15 @@ def test_other_news_and_prices_in_july_change_no_june_score(small, other_july, m
     assert not before.score[before.date > last].head(40).equals(after.score[after.date > last].head(40))
 
 
-def test_nothing_but_early_stopping_sees_past_the_training_period(small, tmp_path):
-    """With one epoch there is nothing to choose, so the stored fits must be the same bytes."""
+def test_nothing_but_the_choices_of_validation_sees_past_the_training_period(small, tmp_path):
+    """With one epoch they are only the linear path's penalty and the blend. The rest must be the same bytes."""
     fits = [
         kgevent.train(run, "gat", prices, name="fitted", method="words", **DATES, **QUICK).folder / "fit-0"
         for run, prices in ((small.run, without_one_stock(small)), rewrite_after(small, tmp_path, DATES["train_until"]))
     ]
     first, second = ({path.relative_to(fit): path.read_bytes() for path in fit.rglob("*.*")} for fit in fits)
+    for stored in (first, second):
+        stored[Path("fit.json")] = json.loads(stored[Path("fit.json")]) | {"linear_path": None, "blends": None}
     assert len(first) > 4 and [name for name in first if first[name] != second[name]] == []
 
 

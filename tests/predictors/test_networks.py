@@ -15,7 +15,8 @@ from kgevent.predictors.settings import COMMON_ABLATIONS
 from kgevent.predictors.training.loop import self_paced_weights
 
 DAYS, STOCKS, DIM, WINDOW, ROWS = 20, 3, 6, 9, 90
-VARIANTS = [(model, ablation) for model in MODELS for ablation in (None, *COMMON_ABLATIONS, *MODELS[model].ABLATIONS)]
+OF_NETWORKS = [name for name in COMMON_ABLATIONS if name != "no-linear-path"]
+VARIANTS = [(model, ablation) for model in MODELS for ablation in (None, *OF_NETWORKS, *MODELS[model].ABLATIONS)]
 
 
 def build(model, ablation=None, items=ROWS):

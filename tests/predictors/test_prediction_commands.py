@@ -30,7 +30,7 @@ def test_news_and_prices_give_predictions_with_no_hidden_step(cli, small, tmp_pa
     metrics = json.loads((run / "models/gat/metrics.json").read_text())
     assert {"accuracy", "mcc", "f1", "n", "average_precision"} <= set(metrics["test"])
     assert 0 < metrics["test"]["large_moves"]["average_precision"] <= 1
-    assert list(metrics["baselines"]) == ["majority", "prices", "tfidf", "forest", "mlp"]
+    assert list(metrics["baselines"]) == ["majority", "prices", "tfidf", "forest", "mlp", "linear"]
     scores = table(cli("predict", "--model", "gat", "--prices", *paths, "--run", run).out)
     assert list(scores) == ["date", "ticker", "score"] and scores.score.abs().max() <= 1
     assert (scores.groupby("date").size() == 8).all()  # quiet days and small moves too
