@@ -61,6 +61,10 @@ class TrainSettings:
         return Target(self.target or MODELS[self.model].TARGET, self.horizon)
 
     @property
+    def move_name(self) -> str:
+        return "abnormal move" if self.abnormal or self.move.is_event_study else "move"
+
+    @property
     def reads_prices(self) -> bool:
         return self.reads("prices") and "no-prices" not in self.ablations
 

@@ -21,7 +21,7 @@ from kgevent.kb.linker.feed_links import FeedLinks
 from kgevent.kb.linker.feed_names import FeedNames
 from kgevent.kb.linker.mentions import Scanner
 from kgevent.kb.linker.name_index import NameIndex
-from kgevent.kb.linker.parties import link_parties, unless_misread, with_source
+from kgevent.kb.linker.parties import link_parties, unless_misread, unless_outsider, with_source
 from kgevent.kb.linker.tags import TagMatch, match_in, match_tags, naming_texts
 from kgevent.kb.names import word_list
 from kgevent.kb.vocabulary import stated_relations
@@ -111,6 +111,7 @@ class Linker:
             )
         actor = self._feed_links.settle(actor, match_in(event.actor, matches), context)
         object = self._feed_links.settle(object, match_in(event.object, matches), context)
+        actor, object = unless_outsider(actor, event.actor, event), unless_outsider(object, event.object, event)
         event.actor_entity, event.actor_ticker = actor.entity, actor.ticker
         event.object_entity, event.object_ticker = object.entity, object.ticker
         event.actor_class = actor.category or event.actor_class

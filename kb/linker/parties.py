@@ -10,6 +10,9 @@ from kgevent.tickers import ticker_key
 SOURCE = "source"
 _UNLINKED_ROLES = ("market", "sector", "person")
 _BUSINESSES = ("company", "buyer", "seller", "target", "supplier", "rater")
+_OUTSIDERS = frozenset(
+    ["backer", "client", "competitor", "customer", "investor", "partner", "rival", "shareholder", "supplier"]
+)
 
 
 def link_parties(
@@ -58,6 +61,14 @@ def unless_misread(link: Link, event: Event, listed: frozenset[str]) -> Link:
         return link
     roles = {party["role"] for party in event.parties if link.key in "".join(words_of(party["text"]))}
     return NO_LINK if roles and roles <= {"person", "market"} else link
+
+
+def unless_outsider(link: Link, slot: str, event: Event) -> Link:
+    """A slot's link, unless it only describes the slot's party: "Corvane supplier Norvale" is not Corvane."""
+    if not link.entity or _OUTSIDERS.isdisjoint(slot.lower().split()):
+        return link
+    inside = [party["entity"] for party in event.parties if party["text"] in slot]
+    return NO_LINK if inside and link.entity not in inside else link
 
 
 def _link_of_slot(party: Party, event: Event, slots: Sequence[tuple[Span | None, Link]]) -> Link | None:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from kgevent.predictors.market.grid import Market
+    from kgevent.questions.event_study import StudySettings
     from kgevent.questions.study_result import Study
     from kgevent.readers.prices import PriceSource
 
@@ -123,7 +124,6 @@ def study(
     >>> print(kgevent.study("kgevent-run", "prices.csv", by=["type", "direction"]))
     """
     from kgevent.questions import event_study
-    from kgevent.questions.study_result import Study
 
     opened, chosen = Run(run), Filters.of(filters)
     names = [] if by is None and chosen.like else event_study.StudySettings.by if by is None else as_words(by)
@@ -131,8 +131,14 @@ def study(
     settings = event_study.StudySettings(
         tuple(dict.fromkeys(map(str.lower, names))), days, model, drift_days, all_links
     )
-    market = _market(prices, index, calendar)
-    rows = event_study.studied_rows(chosen_rows(opened, chosen, event_study.COLUMNS, method), chosen, settings)
+    return study_on(opened, _market(prices, index, calendar), chosen, settings, method)
+
+
+def study_on(run: Run, market: "Market", filters: Filters, settings: "StudySettings", method: str | None) -> "Study":
+    from kgevent.questions import event_study
+    from kgevent.questions.study_result import Study
+
+    rows = event_study.studied_rows(chosen_rows(run, filters, event_study.COLUMNS, method), filters, settings)
     groups, counted = event_study.run_study(rows, market, settings)
     if not groups:
         priced = f"{market.sessions.date(0)} to {market.sessions.date(market.last_day)}"

@@ -38,8 +38,8 @@ def predict(
         out: A file to which the scores are also written.
 
     Returns:
-        The columns `date`, the day whose move is predicted, `ticker`, and `score`, which is P(up) - P(down). A model
-        that walked forward adds `cutoff`.
+        The columns `date`, the day whose move is predicted, `ticker`, and `score`, which is P(up) - P(down), or
+        P(large) - P(small). A model that walked forward adds `cutoff`.
 
     >>> scores = kgevent.predict("kgevent-run", "cnn", "this-week.csv")
     """

@@ -9,16 +9,38 @@ import numpy as np
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.kb.stage.linking import stored_graph
-from kgevent.pipeline.extract import update_events
-from kgevent.pipeline.link import link_summary, update_links
+from kgevent.kb.stage.graph import run_graph
+from kgevent.pipeline.ask import chosen_rows, study_on
+from kgevent.pipeline.link import link_summary
+from kgevent.pipeline.predictors import open_predictor
+from kgevent.predictors.market.exchanges import read_market
+from kgevent.predictors.market.grid import Market
+from kgevent.predictors.predictor import Predictor
+from kgevent.questions.event_study import StudySettings
+from kgevent.questions.filters import Filters
+from kgevent.readers.prices import PriceSource, price_tables
 from kgevent.reporting import coverage
+from kgevent.reporting.companies import companies
+from kgevent.reporting.news_section import study_section, types_over_time
 from kgevent.reporting.page import render
 from kgevent.store.outputs import Output, UnnamedOutput
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.tickers import ticker_key
 
 MAP_POINTS = 1200
+_COLUMNS = (
+    "date",
+    "published",
+    "ticker",
+    "party",
+    "type",
+    "role",
+    "effect",
+    "status",
+    "headline",
+    "event_id",
+    "repeat",
+)
 
 
 def report(
@@ -27,14 +49,20 @@ def report(
     *,
     tickers: Sequence[str] = (),
     days: int = 30,
+    prices: PriceSource | Sequence[PriceSource] | None = None,
+    index: PriceSource | None = None,
+    calendar: str | None = None,
 ) -> Path:
     """Write one HTML page on the whole run, which works offline.
 
     Args:
         run: The run folder.
         out: The file to write. The default is report.html in the run.
-        tickers: The stocks to explain. The default is the three most in the news.
+        tickers: The companies to show first, and the stocks to explain. The default is those most in the news.
         days: The most days of each stock that a model explains.
+        prices: Files or tables, for the price charts and the event study. The default is the first model's.
+        index: The market's prices. The default is the mean of the stocks.
+        calendar: The exchange of tickers that have no suffix.
 
     Returns:
         The page's path.
@@ -43,48 +71,77 @@ def report(
     """
     if days < 1:
         raise KgeventError(f"--days must be 1 or more, not {days}.")
-    opened = Run(run)
-    output = Output(out, opened) if out else UnnamedOutput(Path(run, "report.html"), opened, b"<title>kgevent report")
-    linked = "link" in opened.manifest
-    (update_links if linked else update_events)(opened)
-    sample = coverage.sample_events(opened, MAP_POINTS)
+    if prices is None and index is not None:
+        raise KgeventError("--index goes with --prices. Give both, or neither.")
+    opened, inputs = (
+        Run(run),
+        [file for file in (*price_tables(prices), *price_tables(index)) if isinstance(file, Path)],
+    )
+    output = (
+        Output(out, opened, inputs)
+        if out
+        else UnnamedOutput(Path(run, "report.html"), opened, b"<title>kgevent report")
+    )
+    predictors = [open_predictor(opened, name) for name in opened.names("models")]
+    market = _market_of(predictors) if prices is None else read_market(prices, index, calendar)
+    every = chosen_rows(opened, Filters(), _COLUMNS, None).to_pandas()
+    rows, graph = every[~every["repeat"]], run_graph(opened)
+    mentions: Counter[str] = Counter()
+    for ticker, count in rows.ticker.value_counts().items():
+        mentions[ticker_key(ticker)] += count
+    wanted = [*map(ticker_key, [tickers] if isinstance(tickers, str) else tickers)]
+    if unknown := set(wanted).difference(mentions, *(map(ticker_key, model.market.tickers) for model in predictors)):
+        raise KgeventError(f"No event and no model in {opened.path} has {', '.join(sorted(unknown))}. Check --ticker.")
+    sample = coverage.sample_events(opened, graph, MAP_POINTS)
     sections = {
         "title": opened.path.name,
         "note": opened.manifest.get("note"),
         "extraction": coverage.extraction(opened, sample),
-        "linking": None,
-        "maps": [found for name in opened.names("vectors") if sample and (found := _map(opened, name, sample))],
-        "models": _models(opened, [tickers] if isinstance(tickers, str) else tickers, days),
+        "linking": coverage.linking(opened, graph, sample) | {"summary": link_summary(opened)},
+        "models": _models(predictors, wanted, days, mentions),
+        "not_studied": "",
     }
-    if linked:
-        sections["linking"] = coverage.linking(opened, stored_graph(opened), sample) | {"summary": link_summary(opened)}
-    page = render(sections).encode()
+    drawn = {
+        "types": types_over_time(rows),
+        "companies": companies(every, wanted, graph, market),
+        "study": None,
+        "models": [model["charts"] for model in sections["models"]],
+        **_maps(opened, sample),
+    }
+    try:
+        drawn["study"] = market and study_section(study_on(opened, market, Filters(), StudySettings(), None))
+    except KgeventError as refusal:
+        sections["not_studied"] = str(refusal)
+    page = render(sections, drawn).encode()
     output.write(page)
     log.info(f"Wrote {output} ({len(page) / 1e6:.1f} MB).")
     return output.path
 
 
-def _map(run: Run, name: str, sample: list[dict[str, Any]]) -> dict[str, Any] | None:
+def _market_of(predictors: list[Predictor]) -> Market | None:
+    """The days after any model's `--test-until` are the user's holdout, so the report doesn't show their prices."""
+    holdouts = [predictor.settings.test_until for predictor in predictors if predictor.settings.test_until]
+    return predictors[0].market.until(min(holdouts, default=None)) if predictors else None
+
+
+def _maps(run: Run, sample: list[dict[str, Any]]) -> dict[str, Any]:
+    if not (sample and run.names("vectors")):
+        return {"maps": []}
     from kgevent.embedding.stage import stored_vectors
     from kgevent.pipeline.embed import update_vectors
-    from kgevent.reporting.vector_map import vector_map
+    from kgevent.reporting.vector_map import map_points, vector_map
 
-    shards = stored_vectors(run, update_vectors(run, name))
-    return vector_map(name, sample, np.array([shards[event["shard"]][event["row"]] for event in sample]))
+    maps = []
+    for name in run.names("vectors"):
+        shards = stored_vectors(run, update_vectors(run, name))
+        maps.append(vector_map(name, np.array([shards[event["shard"]][event["row"]] for event in sample])))
+    return {"maps": list(filter(None, maps)), "sample": map_points(sample)}
 
 
-def _models(run: Run, tickers: Sequence[str], days: int) -> list[dict[str, Any]]:
-    if not run.names("models"):
+def _models(predictors: list[Predictor], tickers: list[str], days: int, mentions: Counter[str]) -> list[dict[str, Any]]:
+    if not predictors:
         return []
-    from kgevent.pipeline.predictors import open_predictor
     from kgevent.reporting.model_section import model_section
 
-    linked = run.events(["actor_ticker", "object_ticker"]).columns
-    listed = run.documents(["tickers"])["tickers"].combine_chunks().flatten()
-    mentions: Counter[str] = Counter()
-    for ticker, count in coverage.tally([*linked, listed]).items():
-        mentions[ticker_key(ticker)] += count
-    predictors, wanted = [open_predictor(run, name) for name in run.names("models")], [*map(ticker_key, tickers)]
-    if unknown := set(wanted).difference(*(map(ticker_key, model.scores.ticker.unique()) for model in predictors)):
-        raise KgeventError(f"No model in {run.path} scores {', '.join(sorted(unknown))}. Check --ticker.")
-    return [model_section(predictor, wanted, days, mentions) for predictor in predictors]
+    # Each model lets go of its news once it is explained.
+    return [model_section(open_predictor(one.run, one.name), tickers, days, mentions) for one in predictors]

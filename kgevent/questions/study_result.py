@@ -31,14 +31,14 @@ class Study:
     def to_pandas(self) -> pd.DataFrame:
         return pd.DataFrame(self.groups).drop(columns="path")
 
-    def _name(self, group: dict[str, Any]) -> str:
+    def name(self, group: dict[str, Any]) -> str:
         parts = (
             f"{group[name]:+d}".replace("+0", "0") if name in ("direction", "effect") else group[name]
             for name in self.settings.by
         )
         return " ".join(str(part or "untyped") for part in parts) or "all"
 
-    def _table(self) -> pd.DataFrame:
+    def table(self) -> pd.DataFrame:
         shown = [group for group in self.groups if group["n"] >= _SHOWN_FROM] or self.groups
         shown = sorted(shown, key=lambda group: [group[name] for name in self.settings.by])
         rows = [
@@ -53,26 +53,27 @@ class Study:
             }
             for group in shown
         ]
-        return pd.DataFrame(rows, index=list(map(self._name, shown)))
+        return pd.DataFrame(rows, index=list(map(self.name, shown)))
 
-    def _notes(self) -> list[str]:
-        settings, hidden = self.settings, len(self.groups) - len(self._table())
+    def notes(self) -> list[str]:
+        settings, hidden = self.settings, len(self.groups) - len(self.table())
         first, last = settings.window
         return [
             f"The reaction is the mean {settings.model} return on days {first} to {last}, which can't be traded.",
             f"The drift is that of the {settings.drift_days} days from the first close after the news, before costs.",
             "Each p is corrected for the number of groups, and the intervals are not.",
-            *[f"{hidden} groups of fewer than {_SHOWN_FROM} events are only in the JSON."] * bool(hidden),
+            *[f"{hidden} groups of fewer than {_SHOWN_FROM} events are only in the JSON of kgevent study."]
+            * bool(hidden),
         ]
 
     def __repr__(self) -> str:
-        return "\n".join([self._table().to_string(), "", *self._notes()])
+        return "\n".join([self.table().to_string(), "", *self.notes()])
 
     def _repr_html_(self) -> str:
         picture = io.StringIO()
         self.plot().savefig(picture, format="svg")
         drawing = picture.getvalue()
-        return f"{self._table().to_html()}<p>{' '.join(self._notes())}</p>{drawing[drawing.index('<svg') :]}"
+        return f"{self.table().to_html()}<p>{' '.join(self.notes())}</p>{drawing[drawing.index('<svg') :]}"
 
     def plot(self) -> "Figure":
         """The mean path and its 95% interval, of the groups whose reaction is surest."""
@@ -89,7 +90,7 @@ class Study:
             axes.axhline(0, color="0.5", linewidth=0.6)
             axes.fill_between(path["day"], path["low"], path["high"], alpha=0.25, linewidth=0)
             axes.plot(path["day"], path["car"])
-            axes.set_title(f"{self._name(group)} (n = {group['n']:,})", fontsize=10, parse_math=False)
+            axes.set_title(f"{self.name(group)} (n = {group['n']:,})", fontsize=10, parse_math=False)
             axes.yaxis.set_major_formatter(PercentFormatter(1))
         figure.supxlabel("Trading days from the news. The window is shaded.", fontsize=10)
         figure.supylabel("Cumulative abnormal return", fontsize=10)

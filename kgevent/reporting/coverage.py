@@ -1,6 +1,6 @@
 """How much of the news became events and links, with examples."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,6 +12,7 @@ from kgevent.kb.graph import Graph
 from kgevent.records import TEXT_FIELDS
 from kgevent.store.counts import count
 from kgevent.store.run import Run
+from kgevent.text.language import is_english
 
 EXAMPLES = 8
 TOP = 12
@@ -23,6 +24,11 @@ SLOTS = ("actor", "action", "object")
 def evenly(total: int, wanted: int) -> np.ndarray:
     """Positions spread over the whole range: examples are taken blind, not chosen for looks."""
     return np.linspace(0, total - 1, min(wanted, total)).round().astype(int)
+
+
+def significant(values: Iterable[float]) -> list[float | None]:
+    """Prices for the page: five digits, whatever their size."""
+    return [float(f"{value:.5g}") if np.isfinite(value) else None for value in values]
 
 
 def pieces(text: str, event: Mapping[str, Any], offset: int = 0) -> list[tuple[str, str]]:
@@ -41,8 +47,8 @@ def pieces(text: str, event: Mapping[str, Any], offset: int = 0) -> list[tuple[s
     return [piece for piece in found if piece[1]]
 
 
-def sample_events(run: Run, wanted: int) -> list[dict[str, Any]]:
-    """First reports from all over the run, each with its `shard`, its `row` there and its `pieces`."""
+def sample_events(run: Run, graph: Graph, wanted: int) -> list[dict[str, Any]]:
+    """First reports from all over the run, each with its `shard`, its `row` there, its `pieces` and linked `names`."""
     sample, shards = [], [run.shards[number] for number in evenly(len(run.shards), SAMPLED_SHARDS)]
     for shard in shards:
         events, documents = run.shard_events(shard), run.shard_documents(shard, TEXT_FIELDS)
@@ -50,22 +56,28 @@ def sample_events(run: Run, wanted: int) -> list[dict[str, Any]]:
         rows = firsts[evenly(len(firsts), -(-wanted // len(shards)))]
         for row, event in zip(rows, events.take(rows).to_pylist(), strict=True):
             text = documents[event["field"]][event["doc_row"] - shard.first_row].as_py()
-            sample.append(event | {"shard": shard.number, "row": int(row), "pieces": pieces(text, event)})
+            names = [party["ticker"] for party in event["parties"]] + [event["actor_ticker"], event["object_ticker"]]
+            names += [graph.label(id) for id in (event["actor_entity"], event["object_entity"]) if id]
+            shown = {"pieces": pieces(text, event), "names": " ".join(dict.fromkeys(filter(None, names)))}
+            sample.append(event | {"shard": shard.number, "row": int(row), **shown})
     return sample
 
 
 def extraction(run: Run, sample: list[dict[str, Any]]) -> dict[str, Any]:
     actions = tally(run.shard_events(shard, ["predicate"])["predicate"] for shard in run.shards)
     shard = run.shards[len(run.shards) // 2]
-    documents = run.shard_documents(shard, TEXT_FIELDS)
+    documents = run.shard_documents(shard, [*TEXT_FIELDS, "language"])
     with_event = run.shard_events(shard, ["doc_row"])["doc_row"].to_numpy() - shard.first_row
     without = np.setdiff1d(np.arange(shard.documents), with_event)
-    missed = documents.take(without[evenly(len(without), EXAMPLES // 2)]).to_pylist()
+    missed = defaultdict(list)
+    for document in documents.take(without[evenly(len(without), EXAMPLES // 2)]).to_pylist():
+        text = next(filter(None, map(document.get, TEXT_FIELDS)), "")
+        missed["With no event" if is_english(text, document["language"]) else "Not English"].append(text[: 2 * CONTEXT])
     return {
         "counts": count(run),
         "examples": [sample[row] for row in evenly(len(sample), EXAMPLES)],
-        "no_event": [next(filter(None, document.values()))[: 2 * CONTEXT] for document in missed],
-        "top": actions.most_common(TOP),
+        "missed": missed,
+        "top": [(action, number) for action, number in actions.most_common(TOP + 1) if action][:TOP],
     }
 
 

@@ -77,6 +77,7 @@ class Explainer:
             cutoff=fit.split.valid_until,
             in_sample=day < fit.scored_days(self.market)[0],
             notes=reading_notes(sample, ticker),
+            move_name=self.settings.move_name,
         )
 
     def _locate(self, ticker: str, date: str | Date) -> tuple[Fit, int, int]:

@@ -74,15 +74,16 @@ class EventPart:
         """The event in the active voice. `action` may be passive, and would then read backwards between the roles."""
         return self.actor, worded_action(self.predicate, self.negated, self.verb_modality or self.modality), self.object
 
+    def details(self) -> list[str]:
+        notes = [f"{self.ticker} as {self.role}" if self.role != "other" else f"news of {self.ticker}"]
+        notes += [f"{len(self.other_doc_ids) + 1} reports"] * bool(self.other_doc_ids)
+        return notes + [f"{name} attention {weight:.2f}" for name, weight in self.attention.items()]
+
     def describe(self) -> str:
         text = self.text if self.unit == "sentence" else self.headline
-        notes = [f"({' | '.join(self.triple)})"] if self.action else []
-        notes.append(f"{self.ticker} as {self.role}" if self.role != "other" else f"news of {self.ticker}")
-        if self.other_doc_ids:
-            notes.append(f"{len(self.other_doc_ids) + 1} reports")
+        notes = [f"({' | '.join(self.triple)})"] * bool(self.action) + self.details()
         if self.leave_one_out is not None:
             notes.append(f"leave-one-out {self.leave_one_out:+.4f}")
-        notes += [f"{name} attention {weight:.2f}" for name, weight in self.attention.items()]
         lines = [f"  {self.contribution:+.4f}  {self.published[:10]}  {text}", " " * 11 + ", ".join(notes)]
         return "\n".join(map(printable, lines))
 
@@ -110,12 +111,13 @@ class Explanation:
     cutoff: str
     in_sample: bool  # the model saw this day in training or validation
     notes: Sequence[str] = ()  # what the model did not, or could not, read
+    move_name: str = "move"  # or "abnormal move", if the market's is taken from it
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {"events": [dict(vars(part)) for part in self.events], "paths": [*map(asdict, self.paths)]}
 
     def describe(self, top: int = 10) -> str:
-        outcome = "" if self.move is None else f"; the move was {self.move:+.2%}"
+        outcome = "" if self.move is None else f"; the {self.move_name} was {self.move:+.2%}"
         lines = [f"{self.ticker} on {self.date}: score {self.score:+.4f}{outcome}"]
         if self.in_sample:
             lines.append(f"The model was fitted on days up to {self.cutoff}, so this is no forecast.")

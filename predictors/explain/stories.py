@@ -10,11 +10,11 @@ from kgevent.records import RESULT_TYPES
 
 
 def story_numbers(corpus: Corpus, items: pd.DataFrame) -> np.ndarray:
-    """Equal for the items of one document, of one thread, or of one stock's results on one day."""
+    """Equal for the items of one headline, of one thread, or of one stock's results on one day."""
     events = corpus.events.select(["type", "thread"]).take(np.ma.masked_less(items.event.to_numpy(), 0)).to_pandas()
     results = pd.Series(items.groupby(["ticker", "day"]).ngroup().to_numpy()).where(events.type.isin(RESULT_TYPES))
     every, ties = np.arange(len(items)), []
-    for key in (items.document, events.thread, results):
+    for key in (pd.Series(corpus.headlines(items.document.to_numpy())).str.strip(), events.thread, results):
         codes = pd.factorize(key)[0]
         firsts = pd.Series(every).groupby(codes).transform("first").to_numpy()
         ties.append(np.where(codes >= 0, firsts, every))

@@ -186,3 +186,13 @@ def test_extracted_events_carry_their_place_in_the_input():
 def test_a_mistake_is_named(asked, mistake, message):
     with pytest.raises(KgeventError, match=message):
         mistake(asked)
+
+
+def test_a_suppliers_results_are_not_the_customers(tmp_path):
+    titles = ["Corvane supplier Zentrex cuts forecast", "Corvane cuts forecast"]
+    kgevent.extract_news(
+        [{"title": title, "published": "2023-01-02", "tickers": ["CVN"]} for title in titles], tmp_path
+    )
+    (tmp_path / "companies.csv").write_text("ticker,name\nCVN,Corvane Inc.\n")
+    kgevent.link(tmp_path, tmp_path / "companies.csv")
+    assert kgevent.events(tmp_path, ticker="CVN", type="guidance").headline.tolist() == titles[1:]

@@ -1,47 +1,53 @@
-"use strict";
+// Plotly, in the page's colours. A chart is drawn when it comes near the screen, so that the page opens at once.
 
-// Strings among `children` become text nodes, so nothing from the news is ever parsed as markup.
-function filled(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
-  return node;
+const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+
+// Plotly reads some tags in every text that it is given.
+const escaped = (text) => html("i", {}, text).innerHTML;
+const tooltip = (...lines) =>
+  lines.flatMap((line) => line.match(/\S.{0,38}(?=\s|$)|\S{1,39}/gs) ?? []).slice(0, 8).map(escaped).join("<br>");
+
+const charts = new Map(); // node -> how to make its figure, and what a click on a point does
+const nearScreen = new IntersectionObserver(
+  (entries) => entries.filter((entry) => entry.isIntersecting).forEach((entry) => draw(entry.target)),
+  { rootMargin: "300px" },
+);
+
+// `figure` gives [traces, layout].
+function chart(node, figure, onclick) {
+  charts.set(node, { figure, onclick });
+  if (node.data) draw(node);
+  else nearScreen.observe(node);
 }
-const html = (tag, attributes, ...children) => filled(document.createElement(tag), attributes, children);
-const svg = (tag, attributes, ...children) =>
-  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-const signed = (value, digits = 3) => (value < 0 ? "−" : "+") + Math.abs(value).toFixed(digits);
-const side = (value) => (value < 0 ? "down" : "up");
-const marked = (pieces) => pieces.map(([slot, words]) => (slot ? html("mark", { class: slot }, words) : words));
-const offer = (select, labels) => select.replaceChildren(...labels.map((label) => new Option(label, label)));
-
-// Lines over dates. Returns the drawing, and the functions that place a date's position and a value on it.
-function lineChart(dates, curves, width, height, footer = 0) {
-  const values = curves.flat();
-  const low = Math.min(...values), span = Math.max(...values) - low || 1;
-  const x = (position) => 52 + (position / Math.max(dates.length - 1, 1)) * (width - 64);
-  const y = (value) => 12 + (1 - (value - low) / span) * (height - footer - 40);
-  const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img" });
-  for (let step = 0; step <= 4; step++) {
-    const value = low + (span * step) / 4, position = Math.round(((dates.length - 1) * step) / 4);
-    const anchor = { 0: "start", 4: "end" }[step] ?? "middle";
-    drawing.append(
-      svg("line", { x1: x(0), x2: width - 12, y1: y(value), y2: y(value), stroke: "var(--line)" }),
-      svg("text", { x: 44, y: y(value) + 4, "text-anchor": "end" }, value.toFixed(value < 1000 ? 2 : 0)),
-      svg("text", { x: x(position), y: height - 6, "text-anchor": anchor }, dates[position]),
-    );
+function draw(node) {
+  nearScreen.unobserve(node);
+  const { figure, onclick } = charts.get(node);
+  const [traces, own] = figure();
+  const layout = {
+    paper_bgcolor: "rgba(0,0,0,0)",
+    plot_bgcolor: "rgba(0,0,0,0)",
+    font: { color: colour("muted"), family: "system-ui, sans-serif", size: 12 },
+    colorway: [0, 1, 2, 3, 4, 5, 6, 7].map((number) => colour(`c${number}`)),
+    margin: { l: 8, r: 8, t: 28, b: 8 },
+    legend: { orientation: "h", yref: "container", y: 0, yanchor: "bottom" },
+    hovermode: "closest",
+    hoverlabel: { align: "left", bgcolor: colour("paper"), font: { color: colour("ink") } },
+    modebar: { bgcolor: "rgba(0,0,0,0)", color: colour("muted"), activecolor: colour("ink") },
+    dragmode: matchMedia("(pointer: coarse)").matches ? false : "zoom", // a finger must be able to scroll the page
+    ...own,
+  };
+  for (const axis of ["xaxis", "yaxis", "yaxis2"]) {
+    layout[axis] = { automargin: true, gridcolor: colour("line"), zerolinecolor: colour("other"), ...own[axis] };
   }
-  curves.forEach((curve, number) => {
-    const points = curve.map((value, position) => `${x(position)},${y(value)}`).join(" ");
-    drawing.append(svg("polyline", { points, fill: "none", stroke: `var(--c${number})`, "stroke-width": 1.7 }));
-  });
-  return { drawing, x, y };
+  const modeBarButtons = [["zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d"]];
+  Plotly.react(node, traces, layout, { responsive: true, displaylogo: false, modeBarButtons });
+  node.removeAllListeners("plotly_click");
+  if (onclick) node.on("plotly_click", ({ points }) => onclick(points[0]));
 }
 
-function pointerIn(drawing, event) {
-  return new DOMPoint(event.clientX, event.clientY).matrixTransform(drawing.getScreenCTM().inverse());
-}
+matchMedia("(prefers-color-scheme: dark)").onchange = () => [...charts.keys()].filter((node) => node.data).forEach(draw);
 
-function nearest(items, distance) {
-  return items.reduce((best, item) => (distance(item) < distance(best) ? item : best));
-}
+const priceLine = (dates, closes) => ({
+  x: dates, y: closes, name: "adjusted close", mode: "lines", line: { color: colour("c3"), width: 1.3 }, hoverinfo: "x+y",
+});
