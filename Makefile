@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-INSTALL = $(BIN)/pip install -q --no-compile -c constraints.txt
+INSTALL = $(BIN)/pip install --no-compile -c constraints.txt
 TREE = build/tree
 
 .PHONY: demo test lint benchmark resources

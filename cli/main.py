@@ -4,6 +4,7 @@ import logging
 import os
 import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -36,6 +37,8 @@ def build_app() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # the process is ours
         collect_seldom()
+        if isinstance(sys.stdout, TextIOWrapper):  # Windows would write a file or a pipe in its own code page
+            sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     handler = logging.StreamHandler(sys.stderr)
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -13,6 +13,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
+def for_stdout(text: str) -> str:
+    """Lines of data: as they are for a file or a pipe, and printable for a terminal."""
+    return "\n".join(map(printable, text.replace("\r\n", "\n").split("\n"))) if sys.stdout.isatty() else text
+
+
 def listed(names: Sequence[str], most: int = 5) -> str:
     """The first few names for a message, and how many more there are."""
     return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

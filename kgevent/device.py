@@ -1,17 +1,21 @@
 """Where networks train."""
 
+from contextlib import suppress
+
 import torch
 
 from kgevent.errors import KgeventError
 
 
 def pick_device(name: str = "auto") -> torch.device:
-    """`auto` is CUDA where there is one, else the CPU."""
+    """`auto` is CUDA where there is a card that this build of torch can run on, else the CPU."""
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        with suppress(KgeventError):
+            return pick_device("cuda" if torch.cuda.is_available() else "cpu")
+        return torch.device("cpu")
     try:
         device = torch.device(name)
-        torch.empty(0, device=device)
+        (torch.ones(1, device=device) + 1).item()  # a card that is too old fails only once a kernel runs
     except (RuntimeError, AssertionError, ImportError) as error:
         raise KgeventError(f"Device {name!r} is not available here. Use --device cpu or --device auto.") from error
     return device

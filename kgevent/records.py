@@ -34,7 +34,7 @@ class Document:
     conllu: str | None = None  # ready-made trees of `title`
     language: str | None = None  # as the source states it
     midnight: str | None = None  # the UTC time, if the source wrote the date as midnight; it is not stored
-    position: int | None = None  # of its record in the file or the table that it came from, from 0
+    position: int | None = dataclass_field(default=None, compare=False)  # of its record in its file or table, from 0
 
     def __post_init__(self) -> None:
         self.id = self.id or self._default_id()

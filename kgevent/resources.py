@@ -36,11 +36,11 @@ def _folders() -> list[Path]:
 
 
 def cached(name: str, build: Callable[[Path], object]) -> Path:
-    """The cache's file or folder `name`. If it is missing, `build(path)` makes it, once, whole or not at all.
+    """`name` in KGEVENT_DATA or the cache. If it is missing, `build(path)` makes it, once, whole or not at all.
 
     `name` holds a stamp of all that `build` depends on.
     """
-    target = cache_folder() / name
+    target = next((folder / name for folder in _folders() if (folder / name).exists()), cache_folder() / name)
     if not target.exists():
         cache_folder().mkdir(parents=True, exist_ok=True)
         with FileLock(cache_folder() / f".{name}.lock"):

@@ -1,6 +1,7 @@
 """Sentence vectors from all-MiniLM-L6-v2, run on torch's own transformer layers."""
 
 import json
+import shutil
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -14,10 +15,12 @@ from torch import nn
 from kgevent.console import log
 from kgevent.embedding.precision import has_bfloat16
 from kgevent.errors import KgeventError
-from kgevent.resources import chosen_folder
+from kgevent.resources import cached
 from kgevent.store import files
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+_FOLDER = MODEL.split("/")[1]
 MODEL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MAX_TOKENS = 256
 TOKENS_PER_BATCH = 2048
@@ -35,25 +38,27 @@ class ModelUnavailable(KgeventError):
 
 
 def model_folder() -> Path:
-    """The user's copy under KGEVENT_DATA, else Hugging Face's cache, else a download into that cache."""
+    """It is kept in kgevent's own cache, so that a copy of that is all that an offline machine needs."""
+    return cached(_FOLDER, _download)
+
+
+def _download(folder: Path) -> None:
     from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    name = MODEL.split("/")[1]
-    chosen = chosen_folder()
-    if chosen and (folder := chosen / name).is_dir():
-        return folder
-    paths = [try_to_load_from_cache(MODEL, file) for file in MODEL_FILES]
+    paths = [try_to_load_from_cache(MODEL, file, revision=REVISION) for file in MODEL_FILES]
     if not all(isinstance(path, str) for path in paths):
         log.warning(f"Downloading {MODEL} from Hugging Face; this happens once.")
         try:
             get_hf_file_metadata(hf_hub_url(MODEL, MODEL_FILES[0]))  # fails at once where a download would keep trying
-            paths = [hf_hub_download(MODEL, file) for file in MODEL_FILES]
+            paths = [hf_hub_download(MODEL, file, revision=REVISION) for file in MODEL_FILES]
         except Exception as error:  # the client lets its HTTP library's errors through
             raise ModelUnavailable(
                 f"Could not download {MODEL} ({type(error).__name__}). Put its files ({', '.join(MODEL_FILES)}) in a "
-                f"folder named {name}, and set KGEVENT_DATA to the folder above that."
+                f"folder named {_FOLDER}, and set KGEVENT_DATA to the folder above that."
             ) from error
-    return Path(str(paths[0])).parent
+    folder.mkdir()
+    for name, path in zip(MODEL_FILES, paths, strict=True):
+        shutil.copyfile(str(path), folder / name)
 
 
 class SentenceModel(nn.Module):

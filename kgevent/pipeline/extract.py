@@ -33,7 +33,7 @@ from kgevent.text.extractor import RULES, prepare
 from kgevent.text.semantics.definitions import definitions
 from kgevent.text.stage import ExtractSettings, extract_shards, find_events, stored_settings
 
-_READING_OPTIONS = ("timezone", "date_order", "columns")
+_READING_OPTIONS = ("encoding", "timezone", "date_order", "columns")
 
 
 @dataclass(frozen=True)
@@ -108,6 +108,7 @@ def extract_news(
     columns: Mapping[str, str] | None = None,
     ticker: str | None = None,
     format: str | type[NewsFormat] | None = None,
+    encoding: str | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     jsonl: str | Path | None = None,
@@ -129,6 +130,7 @@ def extract_news(
         date_order: How to read dates such as 03/04/2021. docs/your-data.md lists the choices.
         columns: The file's name for each field that kgevent would not find, such as {"title": "story"}.
         ticker: The ticker of records that list none.
+        encoding: That of text files which are not UTF-8, such as "cp1252".
         format: The name of a news format, or a subclass of `kgevent.NewsFormat`. By default each file's is
             recognised.
         workers: The number of processes. The default is all cores.
@@ -144,7 +146,9 @@ def extract_news(
     given["types"] = read_types(types)
     changes: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     ExtractSettings(**changes)  # mistakes are refused before a run folder is made
-    options = NewsOptions(timezone, date_order, columns or {}, ticker, FORMATS.name_of(format) if format else None)
+    options = NewsOptions(
+        timezone, date_order, columns or {}, ticker, FORMATS.name_of(format) if format else None, encoding
+    )
     pool = Workers(workers, cluster)
     news = [news] if isinstance(news, str | PathLike) else list(news) if isinstance(news, Iterator) else news
     is_files = isinstance(news, list | tuple | set) and all(isinstance(item, str | PathLike) for item in news)
@@ -263,7 +267,10 @@ def _refuse_second_reading(ingest: Ingest, file: Path, options: NewsOptions, nam
         return (item.stored_keys() for item in read_news(file, options, name) if isinstance(item, Document))
 
     used = {stamp(entry["options"]): entry["options"] for entry in ingest.run.manifest["inputs"].values()}
-    for earlier in (NewsOptions(**given | {"format": options.format}) for given in used.values()):
+    for earlier in (
+        NewsOptions(**given | {"format": options.format, "encoding": given.get("encoding") or options.encoding})
+        for given in used.values()
+    ):
         changed = [option for option in _READING_OPTIONS if getattr(earlier, option) != getattr(options, option)]
         stored: set[str] = set()
         with suppress(KgeventError):  # then those options read none of the rest

@@ -63,6 +63,7 @@ class DateReader:
             return _from_number(number[1], float(text))
         with suppress(ValueError):
             return datetime.fromisoformat(text)
+        text = re.sub(r" [—–] ", " ", text)  # between the date and the time
         if match := _THREE_NUMBERS.search(text):
             day = _readings(match).get(self._order)
             if day is None:

@@ -16,7 +16,7 @@ from kgevent.readers.formats import FORMATS, read_records
 from kgevent.readers.formats.base import HasText, NewsFile, NotNews, Row
 from kgevent.readers.memory import as_records
 from kgevent.readers.names import TICKER_COLUMNS, find_columns, fold
-from kgevent.readers.sources import MAX_RECORD, line_fault
+from kgevent.readers.sources import MAX_RECORD, as_utf8, line_fault
 from kgevent.readers.tables import BadRow
 from kgevent.records import TEXT_FIELDS, Document
 from kgevent.text.rules.triples import stated_triple
@@ -43,6 +43,7 @@ _SPELLINGS = {
 }
 ROLES = tuple(role for role in _SPELLINGS if role not in ("clock", "conllu", "negated", "modality"))
 _SLOTS = ("actor", "action", "object")
+_ONE_TICKER = re.compile(r"\w+ [AB]|[\w./]+ [A-Z]{2} Equity", re.IGNORECASE)  # "BRK B", and Bloomberg's
 _NO_TEXT = "no text"
 _WIDE_COLUMN = re.compile(r"top\d+")  # Kaggle's Date, Top1 ... Top25
 
@@ -54,6 +55,7 @@ class NewsOptions:
     columns: Mapping[str, str] = field(default_factory=dict)  # role -> the file's name for it
     ticker: str | None = None  # of records that list none
     format: str | None = None  # None: each file's suffix and content decide
+    encoding: str | None = None  # None: UTF-8
 
     def __post_init__(self) -> None:
         for role in self.columns:
@@ -62,11 +64,17 @@ class NewsOptions:
         find_zone(self.timezone or "UTC")
         if self.format:
             check_choice("--format", self.format, list(FORMATS))
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError:
+            raise KgeventError(f"Unknown encoding {self.encoding!r}. Give a name such as cp1252 or utf-16.") from None
 
 
 def read_news(path: Path, options: NewsOptions, name: str) -> Iterator[Document | BadRow]:
     """One file's documents and bad rows. `name` stands for the file in messages."""
-    return _NewsReader(lambda has_text: read_records(NewsFile(path, has_text), options.format), options, name).read()
+    with as_utf8(path, options.encoding) as file:
+        reader = _NewsReader(lambda has_text: read_records(NewsFile(file, has_text), options.format), options, name)
+        yield from reader.read()
 
 
 def as_documents(news: Any, options: NewsOptions) -> list[Document]:
@@ -138,7 +146,7 @@ class _NewsReader:
     def _documents(self, record: dict[str, Any], columns: dict[str, str]) -> list[Document]:
         values = {role: record[name] for role, name in columns.items() if _is_given(record[name])}
         published, midnight = self._when(values.get("published"), values.get("clock"))
-        tickers = _tickers(values.get("tickers") or self._options.ticker or ())
+        tickers = _tickers(values.get("tickers") or _cashtags(record) or self._options.ticker or ())
         if "top1" in columns:
             titles = [_without_bytes_wrapper(_text(values, role)) for role in values if _WIDE_COLUMN.fullmatch(role)]
             return [Document("", published, title, tickers=tickers, midnight=midnight) for title in titles]
@@ -205,12 +213,19 @@ def _without_bytes_wrapper(title: str) -> str:
         return title[2:].removesuffix(title[1])
 
 
+def _cashtags(record: Mapping[str, Any]) -> list[Any]:
+    """Those of a tweet as Twitter's API gives it."""
+    entities = record.get("entities")
+    symbols = entities.get("symbols") if isinstance(entities, dict) else None
+    return [symbol.get("text") for symbol in symbols if isinstance(symbol, dict)] if isinstance(symbols, list) else []
+
+
 def _tickers(value: Any) -> list[str]:
     """From a list, a list of objects, or text such as `AAPL, MSFT` and `['AAPL', 'MSFT']`."""
     symbols = []
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, dict):
             item = item.get(find_columns(item, {"ticker": (*TICKER_COLUMNS, "name")}).get("ticker"))
-        if item is not None:
-            symbols += re.findall(r"""[^\s,;|'"\[\]{}]+""", re.sub(r": +", ":", str(item)))
+        for part in re.split(r"""[,;|'"\[\]{}]""", re.sub(r": +", ":", "" if item is None else str(item))):
+            symbols += [part.strip()] if _ONE_TICKER.fullmatch(part.strip()) else part.split()
     return list(dict.fromkeys(filter(None, map(clean_ticker, symbols))))

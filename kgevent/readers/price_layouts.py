@@ -14,26 +14,27 @@ from kgevent.readers import tables
 from kgevent.readers.names import TICKER_COLUMNS, find_columns, fold
 from kgevent.readers.sources import open_bytes, read_lines
 
-_CLOSES = ("close", "closelast", "closeprice", "closingprice", "last", "lastprice", "pxlast", "price")
+_CLOSES = ("close", "closelast", "closeprice", "closingprice", "last", "lastprice", "pxlast", "price", "prc")
 # The fullest adjustment first, for files that have several.
 _ADJUSTMENTS = ("adj", "adjusted", "adjustment", "fullyadjusted", "divadj", "dividendadjusted", "splitadj",
                 "splitadjusted")  # fmt: skip
 _ADJUSTED_CLOSES = [
     spelling
-    for adjusted, close in product(_ADJUSTMENTS, (*_CLOSES, "closing", "px", "prc", "c", ""))
+    for adjusted, close in product(_ADJUSTMENTS, (*_CLOSES, "closing", "px", "c", ""))
     for spelling in (adjusted + close, close + adjusted, close.replace("price", f"{adjusted}price"))
     if adjusted in spelling and spelling != "adjustment"
 ]
 FIELDS = {
-    "open": ("open", "openprice", "openingprice"),
-    "high": ("high", "highprice"),
-    "low": ("low", "lowprice"),
+    "open": ("open", "openprice", "openingprice", "openprc"),
+    "high": ("high", "highprice", "askhi"),
+    "low": ("low", "lowprice", "bidlo"),
     "close": _CLOSES,
     "adj_close": tuple(dict.fromkeys(_ADJUSTED_CLOSES)),
     "volume": ("volume", "vol"),
 }
+SPLIT_FACTOR = "cfacpr"  # CRSP's, by which a price is divided
 _DATES = ("date", "tradedate", "tradingdate", "datadate", "observationdate", "datetime", "timestamp", "day", "time")
-_SPELLINGS = {"date": _DATES, "ticker": (*TICKER_COLUMNS, "name"), **FIELDS}
+_SPELLINGS = {"date": _DATES, "ticker": (*TICKER_COLUMNS, "name"), **FIELDS, SPLIT_FACTOR: (SPLIT_FACTOR,)}
 
 
 def _is_header(names: list[str]) -> bool:
@@ -43,6 +44,10 @@ def _is_header(names: list[str]) -> bool:
     if "date" in columns:
         return not any(re.search(r"\d+[./ -]\w+[./ -]\d+", name) for name in names)  # "Date, 2024-01-31" is a remark
     return fold(names[0]) in ("", "price", "ticker") and (fold(names[0]) == "ticker" or len(columns) > 1)
+
+
+def has_header(path: Path) -> bool:
+    return tables.find_header(path, _is_header) is not None
 
 
 def read_cells(path: Path) -> pd.DataFrame:
@@ -87,9 +92,14 @@ def split_by_layout(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
     date = columns.setdefault("date", 0)
     if columns.get("close") == date:  # yfinance heads its dates "Price"
         del columns["close"]
-    if columns.keys() - {"date"}:
+    if not _is_wide(names, columns):
         _refuse_unknown_adjustment(names, columns)
-        yield pd.DataFrame({role: cells.iloc[:, position] for role, position in columns.items()})
+        frame = pd.DataFrame({role: cells.iloc[:, position] for role, position in columns.items()})
+        if "close" in columns and fold(names[columns["close"]]) == "prc":
+            # CRSP's minus sign marks the middle of the bid and the ask, on a day with no trade.
+            signed = frame.columns.intersection(["open", "high", "low", "close"])
+            frame[signed] = frame[signed].astype("string").apply(lambda column: column.str.lstrip(" -"))
+        yield frame
         return
     by_ticker: dict[str, dict[str, pd.Series]] = {}
     for position, name in enumerate(names):
@@ -98,6 +108,18 @@ def split_by_layout(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
             by_ticker.setdefault(ticker, {})[field] = cells.iloc[:, position]
     for ticker, fields in by_ticker.items():
         yield pd.DataFrame({"date": cells.iloc[:, date], "ticker": ticker, **fields})
+
+
+def _is_wide(names: list[str], columns: dict[str, int]) -> bool:
+    """Whether the columns are tickers'. Some tickers are fields' names too: LOW, OPEN and LAST."""
+    fields = {role: names[position] for role, position in columns.items() if role != "date"}
+    others = [name for position, name in enumerate(names) if position not in columns.values()]
+    if not fields or not any(re.search(r"(?<![A-Za-z])[A-Z]{1,5}(?![A-Za-z])", name) for name in others):
+        return not fields
+    may_be_ticker = re.compile(r"[A-Z]{1,4}|(Adj )?Close_LAST")
+    return all(map(may_be_ticker.fullmatch, fields.values())) and fields.keys().isdisjoint(
+        {"high", "ticker"} if "close" in fields else ()
+    )
 
 
 def _refuse_unknown_adjustment(names: list[str], columns: dict[str, int]) -> None:
@@ -122,4 +144,4 @@ def _ticker_and_field(name: str) -> tuple[str, str]:
         for ticker, word in ((left, right), (right, left))
         for field in find_columns([word], FIELDS)
     ]
-    return min(found, key=lambda pair: len(pair[0]), default=(name, "close"))
+    return min(found, key=lambda pair: (not pair[0].isupper(), len(pair[0])), default=(name, "close"))

@@ -18,13 +18,14 @@ from kgevent.frames import as_pandas
 from kgevent.readers.dates import DateReader
 from kgevent.readers.names import fold
 from kgevent.readers.numbers import BadNumber, read_numbers
-from kgevent.readers.price_layouts import FIELDS, read_cells, split_by_layout
+from kgevent.readers.price_layouts import FIELDS, SPLIT_FACTOR, has_header, read_cells, split_by_layout
 from kgevent.readers.sources import files_in, plain_name, read_lines, rereadable, suffix
+from kgevent.readers.workbooks import WORKBOOKS, sheets
 from kgevent.tickers import clean_ticker, exchange_of, spellings_by_key, ticker_key
 from kgevent.times import midnight_date
 
 PriceSource: TypeAlias = str | Path | pd.DataFrame | pd.Series  # or a table of another library, or records
-_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet")
+_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOKS)
 
 
 def read_prices(
@@ -73,14 +74,35 @@ def _read_table(source: Path | pd.DataFrame, ticker: str | None, calendar: str |
     if isinstance(source, pd.DataFrame):
         return _to_prices(_without_index(source), "The price table", ticker or "PRICES", calendar)
     with rereadable(source) as path:
-        try:
-            cells = _without_index(pd.read_parquet(path)) if suffix(path) == ".parquet" else read_cells(path)
-            return _to_prices(cells, source, ticker or _ticker_in_name(source), calendar)
-        except pa.ArrowException as error:
-            raise KgeventError(f"{source} is not a whole Parquet file ({error}). Get a whole copy of it.") from error
-        except _BadCell as fault:
-            line = next((number for number, text in read_lines(path) if fault.value in text), None)
-            raise KgeventError(f"{source}{f', line {line}' if line else ''}: {fault.reason}.") from None
+        ticker = ticker or _ticker_in_name(source)
+        if suffix(path) in WORKBOOKS:
+            return _read_workbook(path, ticker, calendar)
+        return _read_file(path, str(source), ticker, calendar)
+
+
+def _read_workbook(path: Path, ticker: str | None, calendar: str | None) -> pd.DataFrame:
+    """A sheet whose name is in capitals is that ticker's. One with no header, such as notes, is passed over."""
+    tables = [
+        _read_file(sheet, f"{path}, sheet {name}", name if _is_ticker(name) else ticker, calendar)
+        for name, sheet in sheets(path)
+        if has_header(sheet)
+    ]
+    if not tables:
+        raise KgeventError(f"{path}: no sheet has a header with `date` and `close` columns.")
+    return pd.concat(tables, ignore_index=True)
+
+
+def _read_file(path: Path, name: str, ticker: str | None, calendar: str | None) -> pd.DataFrame:
+    is_parquet = suffix(path) == ".parquet"
+    try:
+        return _to_prices(
+            _without_index(pd.read_parquet(path)) if is_parquet else read_cells(path), name, ticker, calendar
+        )
+    except pa.ArrowException as error:
+        raise KgeventError(f"{name} is not a whole Parquet file ({error}). Get a whole copy of it.") from error
+    except _BadCell as fault:
+        line = next((number for number, text in (() if is_parquet else read_lines(path)) if fault.value in text), None)
+        raise KgeventError(f"{name}{f', line {line}' if line else ''}: {fault.reason}.") from None
 
 
 class _BadCell(KgeventError):
@@ -93,14 +115,18 @@ def _without_index(frame: pd.DataFrame) -> pd.DataFrame:
     return frame if frame.index.name is None and frame.index.dtype.kind == "i" else frame.reset_index()
 
 
-def _ticker_in_name(path: Path) -> str:
-    """`AAPL.csv` and `yahoo_AAPL.csv` -> `AAPL`."""
+def _ticker_in_name(path: Path) -> str | None:
+    """`AAPL.csv`, `yahoo_AAPL.csv` and Stooq's `aapl_us_d.csv` -> `AAPL`. Nasdaq's names have none."""
     stem = plain_name(path).stem
+    if re.match(r"Historical(Data|Quotes)", stem):
+        return None
+    if stooq := re.fullmatch(r"(\^?[a-z0-9-]+)(?:_([a-z]{2}))?_d(?: ?\(\d+\))?", stem):
+        return stooq[1] if stooq[2] in (None, "us") else f"{stooq[1]}.{stooq[2]}"
     capitals = [word for word in re.split(r"[_ ]", stem) if word.isupper()]
     return capitals[0] if len(capitals) == 1 else stem
 
 
-def _to_prices(cells: pd.DataFrame, name: object, ticker: str, calendar: str | None) -> pd.DataFrame:
+def _to_prices(cells: pd.DataFrame, name: object, ticker: str | None, calendar: str | None) -> pd.DataFrame:
     parts = list(split_by_layout(cells))
     if not parts or any(part.columns.intersection(["close", "adj_close"]).empty for part in parts):
         raise KgeventError(f"{name}: no `close` column among {', '.join(map(str, cells.columns[:20]))}. Add one.")
@@ -119,7 +145,12 @@ def _to_prices(cells: pd.DataFrame, name: object, ticker: str, calendar: str | N
     prices, table = prices[priced], table[priced]
     if prices.empty:
         raise KgeventError(f"{name} holds no closing prices. Check the export.")
-    prices.insert(0, "ticker", _read_tickers(table, name) if "ticker" in table else clean_ticker(ticker))
+    if "ticker" not in table and ticker is None:
+        raise KgeventError(f"{name} doesn't say whose prices it holds. Give --ticker, or name the file like AAPL.csv.")
+    if SPLIT_FACTOR in table:
+        factors = pd.to_numeric(table[SPLIT_FACTOR], errors="coerce").astype(float)
+        prices["adj_close"] = prices["adj_close"].fillna(prices["close"] / factors.where(factors > 0))
+    prices.insert(0, "ticker", _read_tickers(table, name) if "ticker" in table else clean_ticker(str(ticker)))
     prices.insert(0, "date", _read_dates(table["date"], prices["ticker"], name, calendar))
     return _with_both_closes(prices, name)
 

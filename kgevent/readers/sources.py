@@ -2,6 +2,7 @@
 
 import lzma
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -21,6 +22,7 @@ from kgevent.store.run import is_run
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 MAX_RECORD = 1_000_000  # characters
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")  # StockNet names each file of tweets so
 
 
 def plain_name(path: Path) -> Path:
@@ -44,7 +46,8 @@ def files_in(folder: Path, suffixes: Collection[str], *, warn: bool = True) -> l
         visited.add(Path(parent).resolve())
         folders[:] = sorted(name for name in folders if name[0] != "." and not _is_ours(Path(parent, name)))
         for path in (Path(parent, name) for name in names if name[0] != "."):
-            is_data = suffix(path) in suffixes and path.name.lower() != "manifest.json"  # that one lists the others
+            kind = ".jsonl" if _DAY.fullmatch(path.name) else suffix(path)
+            is_data = kind in suffixes and path.name.lower() != "manifest.json"  # that one lists the others
             (found if is_data else others).append(path)
     if not found:
         raise KgeventError(f"{folder} holds no file of a kind that is read here: {', '.join(suffixes)}.")
@@ -95,19 +98,40 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: str | Path, errors: str = "strict") -> Iterator[IO[str]]:
+def open_text(path: str | Path, encoding: str = "utf-8-sig") -> Iterator[IO[str]]:
+    remedy = "Save it as UTF-8 or, for news, name its encoding with --encoding, such as cp1252 or utf-16"
     with open_bytes(Path(path)) as stream:
-        if stream.peek(200)[:200].count(b"\0") > 2:  # type: ignore[attr-defined]
-            raise KgeventError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+        name = "UTF-8" if encoding == "utf-8-sig" else encoding
+        if name == "UTF-8" and stream.peek(200)[:200].count(b"\0") > 2:  # type: ignore[attr-defined]
+            raise KgeventError(f"{path} is not UTF-8 text. {remedy}.")
         try:
-            yield TextIOWrapper(stream, encoding="utf-8-sig", errors=errors)
-        except UnicodeDecodeError as error:
-            raise KgeventError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
+            yield TextIOWrapper(stream, encoding=encoding)
+        except UnicodeError as error:
+            raise KgeventError(f"{path} is not {name} text ({getattr(error, 'reason', error)}). {remedy}.") from error
+
+
+def check_utf8(path: Path) -> None:
+    with open_text(path) as stream:
+        while stream.read(1 << 20):
+            pass
+
+
+@contextmanager
+def as_utf8(path: Path, encoding: str | None) -> Iterator[Path]:
+    """`path` itself with no `encoding`, and else a temporary copy."""
+    if encoding is None:
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = folder / plain_name(path)
+        with open_text(path, encoding) as text, copy.open("w", encoding="utf-8") as target:
+            shutil.copyfileobj(text, target)
+        yield copy
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Numbered lines. One over `MAX_RECORD` is cut just past it, and bytes that aren't UTF-8 become surrogates."""
-    with open_text(path, "surrogateescape") as stream:
+    """Numbered lines. One over `MAX_RECORD` is cut just past it."""
+    with open_text(path) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(MAX_RECORD + 1), ""), 1):
             yield number, line
             while len(line) > MAX_RECORD and not line.endswith("\n"):
@@ -116,10 +140,4 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 def line_fault(line: str) -> str | None:
     """Why a line from `read_lines` can't be used, if it can't."""
-    if len(line) > MAX_RECORD:
-        return f"longer than the limit of {MAX_RECORD:,} characters"
-    try:
-        line.encode()
-    except UnicodeEncodeError:
-        return "not UTF-8 text; save the file as UTF-8"
-    return None
+    return f"longer than the limit of {MAX_RECORD:,} characters" if len(line) > MAX_RECORD else None

@@ -30,13 +30,13 @@ def split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), [])]
 
 
-def find_header(path: Path, is_header: Callable[[list[str]], bool]) -> Header | None:
+def find_header(path: Path, is_header: Callable[[list[str]], bool], separators: str = "\t,;|") -> Header | None:
     """The widest of the first lines that `is_header` accepts: a title above it may also be a column's name."""
     # Tab comes first, so that a table of one column keeps its commas.
     candidates = (
         Header(number, separator, split(line, separator))
         for number, line in islice(read_lines(path), HEADER_WITHIN)
-        for separator in "\t,;|"
+        for separator in separators
     )
     headers = [header for header in candidates if is_header(header.names)]
     return max(headers, key=lambda header: sum(map(bool, header.names)), default=None)

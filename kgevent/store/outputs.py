@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 from typing import IO
 
+from kgevent.console import for_stdout
 from kgevent.errors import KgeventError
 from kgevent.stamps import sha256
 from kgevent.store.atomic import atomic, scratch
@@ -46,7 +48,10 @@ class Output:
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        if self.is_stdout:
+        if self.is_stdout and sys.stdout.isatty():
+            yield (content := BytesIO())
+            sys.stdout.write(for_stdout(content.getvalue().decode(errors="replace")))
+        elif self.is_stdout:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
         elif self.is_stream:

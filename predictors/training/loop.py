@@ -138,7 +138,7 @@ class _TrainingLoop:
                 weights = weights * self_paced_weights(losses.detach(), self.pace)
             self.optimiser.zero_grad()
             ((losses * weights).sum() / weights.sum().clamp(min=1)).backward()
-            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=True)
+            torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, foreach=self.device.type != "mps")
             self.optimiser.step()
             self.steps += 1
             with torch.no_grad():

@@ -66,7 +66,7 @@ def test_without_the_model_hub_spacy_vectors_are_used_and_recorded(make_run, mon
         return WordTable(["buy", "sell"], np.eye(2, 6, dtype=np.float32), source)
 
     run = make_run()
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *arguments: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *arguments, **options: None)
     monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", unreachable)
     monkeypatch.setattr("kgevent.embedding.words.distil.distil", distil)
     monkeypatch.setattr("kgevent.resources.cache_folder", lambda: tmp_path)

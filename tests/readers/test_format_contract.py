@@ -1,6 +1,7 @@
 """What holds for every news format."""
 
 import gzip
+import io
 
 import pandas as pd
 import pytest
@@ -13,7 +14,12 @@ from kgevent.readers.tables import BadRow
 TITLES = ["Łódź bans cars", "Norvale sues Corvane"]
 TABLE = pd.DataFrame({"title": TITLES})
 WORDS = [[f"{n}\t{word}\t_\t_\t_\t_\t0\troot\t_\t_\n" for n, word in enumerate(title.split(), 1)] for title in TITLES]
+WORKBOOK = io.BytesIO()
+TABLE.to_excel(WORKBOOK, index=False)
+ITEMS = "".join(f"<item><title>{title}</title></item>" for title in TITLES)
 SAMPLES = {
+    "workbook": WORKBOOK.getvalue(),
+    "feed": f'<rss version="2.0"><channel>{ITEMS}</channel></rss>'.encode(),
     "parquet": TABLE.to_parquet(),
     "conllu": "\n".join(map("".join, WORDS)).encode(),
     "json": TABLE.to_json(orient="records", lines=True).encode(),

@@ -153,7 +153,6 @@ def test_conllu_documents(read):
         (b"42", "not a JSON object"),
         (b'{"title": ""}', "no text"),
         (b'{"title": 5}', "not text"),
-        (b'{"title": "caf\xe9"}', "not UTF-8"),
         (b'{"title": "x", "published": "March 2024"}', "not a date"),
         (b'{"title": "' + b"x" * 3 * MAX_RECORD + b'"}', "longer than the limit"),
         (b'{"title": "x", "more": ' + b"[" * 5000 + b"]" * 5000 + b"}", "depth"),

@@ -45,6 +45,7 @@ class NewsFormat:
     """Turns a file into records. Column names, dates and tickers are understood afterwards, alike for all formats."""
 
     SUFFIXES: ClassVar[tuple[str, ...]] = ()
+    IS_UTF8: ClassVar[bool] = False  # if so, a file that is not is refused before any of it is read
 
     def recognises(self, file: NewsFile) -> bool:
         """Whether the file is of this format. By default its suffix decides."""

@@ -13,6 +13,7 @@ from kgevent.readers.tables import BadRow
 
 class Conllu(NewsFormat):
     SUFFIXES = (".conllu",)
+    IS_UTF8 = True
 
     def recognises(self, file: NewsFile) -> bool:
         return super().recognises(file) or any(line[:2] == "1\t" and line.count("\t") == 9 for line in file.head[:1])

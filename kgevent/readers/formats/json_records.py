@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from kgevent.errors import KgeventError
-from kgevent.readers.formats.base import HasText, NewsFile, NewsFormat, Row
+from kgevent.readers.formats.base import HasText, NewsFile, NewsFormat, NotNews, Row
 from kgevent.readers.formats.table import Table
 from kgevent.readers.sources import line_fault, open_text, read_lines
 from kgevent.readers.tables import BadRow
@@ -21,6 +21,7 @@ MAX_WRAPPERS = 4  # objects and lists around the records of an API response
 
 class Json(NewsFormat):
     SUFFIXES = (*JSON_LINES, ".json")
+    IS_UTF8 = True
 
     def recognises(self, file: NewsFile) -> bool:
         looks_so = file.suffix not in Table.SUFFIXES and _opening(file).startswith(("{", "[{", '["'))
@@ -49,7 +50,9 @@ def _json_lines(path: Path, has_text: HasText) -> Iterator[Row]:
         if not line.strip():
             continue
         value = line_fault(line) or _loads(line.rstrip().removesuffix(","))
-        if isinstance(value, dict | list):
+        if _is_error_reply(value):
+            yield BadRow(number, "a service's error, and no news", line)
+        elif isinstance(value, dict | list):
             yield from (_row(number, item) for item in _unwrap(value, has_text) or [value])
         elif isinstance(value, orjson.JSONDecodeError):
             yield BadRow(number, f"not valid JSON ({value.msg})", line)
@@ -65,10 +68,19 @@ def _json_file(path: Path, has_text: HasText) -> Iterator[Row]:
     value = _loads(text)
     if isinstance(value, orjson.JSONDecodeError):
         raise KgeventError(f"{path}, line {value.lineno}: not valid JSON ({value.msg}). Repair the file.")
+    if _is_error_reply(value):
+        raise NotNews(f"{path} holds a service's error, and no news: {reprlib.repr(value)}. Download it again.")
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = [{"title": title} for title in value]
     items = _unwrap(value, has_text) or (value if isinstance(value, list) else [value])
     return (_row(number, item) for number, item in enumerate(items, 1))
+
+
+def _is_error_reply(value: Any) -> bool:
+    """Its `message` and `code` would pass for a text and a ticker."""
+    return (
+        isinstance(value, dict) and "title" not in value and bool(value.get("status") == "error" or value.get("error"))
+    )
 
 
 def _row(number: int, item: Any) -> Row:

@@ -9,6 +9,7 @@ from kgevent.readers.tables import BadRow
 
 class PlainText(NewsFormat):
     SUFFIXES = (".txt",)
+    IS_UTF8 = True
 
     def recognises(self, file: NewsFile) -> bool:
         return True

@@ -8,6 +8,7 @@ from kgevent.readers.formats.base import NewsFile, NewsFormat, NotNews, Row
 
 class Table(NewsFormat):
     SUFFIXES = (".csv", ".tsv")
+    IS_UTF8 = True
 
     def recognises(self, file: NewsFile) -> bool:
         if super().recognises(file):

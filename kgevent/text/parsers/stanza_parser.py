@@ -19,6 +19,7 @@ class StanzaParser:
             self._pipeline = stanza.Pipeline(
                 "en",
                 dir=folder,
+                use_gpu=False,  # each worker would take a share of the card
                 processors=PROCESSORS,
                 tokenize_pretokenized=True,
                 download_method=stanza.DownloadMethod.REUSE_RESOURCES,
