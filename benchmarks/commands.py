@@ -21,6 +21,9 @@ def speed(bench: Bench) -> Iterator[Row]:
     if "cnn" not in api.Run(large).names("models"):
         prices = bench.data / "news/sp500_stocks/prices.csv.gz"
         kgevent("train", "--model", "cnn", "--prices", prices, "--seeds", 1, "--run", large)
+    study = bench.data / "news/sp500_stocks/prices.csv.gz"
+    yield Row("`events --type acquisition`, Reuters", str(kgevent("events", "--type", "acquisition", "--run", large)))
+    yield Row("`study`, Reuters and the S&P 500", str(kgevent("study", "--prices", study, "--run", large)))
     page = bench.work / "report.html"
     calls: dict[str, tuple[list, Callable]] = {
         "status": (["status"], api.status),

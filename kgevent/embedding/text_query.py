@@ -6,16 +6,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgevent.console import log
 from kgevent.embedding.details import OF_EVENT, Details
 from kgevent.embedding.details.tokens import Tokens, rows_in, tokenise
 from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.news import News
+from kgevent.embedding.sentences import ModelUnavailable, teacher
 from kgevent.embedding.words.table import unit_rows
 from kgevent.text import lexicon
 
 # Of a match's score. The event is read alone, so the headline's words add what its other events and its verb say.
 EVENT_SHARE, MEANING_SHARE, WORDS_SHARE = 0.3, 0.4, 0.3
 KIND_SHARE = 0.2  # taken from those, if the query has a type
+TEACHER_SHARE = 0.55  # of a match that the sentence model reads too
 _ANYBODY = "Norvale"
 
 
@@ -62,6 +65,23 @@ class TextQuery:
             for type, way in kinds
         ]
         return np.asarray((1 - KIND_SHARE) * scores + KIND_SHARE * np.sum(agreement, axis=0).clip(-1, 1))
+
+    def reread(self, found: pa.Table) -> pa.Table:
+        """The best matches, ranked again with the sentence model that taught the encoder, if one did.
+
+        It knows which words belong together, but not who did what or which way, so their own `score` still counts.
+        """
+        if not (self._encoder.details and self._encoder.settings.words == "minilm" and len(found)):
+            return found
+        headlines = found["headline"].combine_chunks().dictionary_encode()
+        try:
+            query, *others = teacher().encode([self._text, *headlines.dictionary.to_pylist()])
+        except ModelUnavailable as error:
+            log.warning(f"Searching by the stored vectors alone. {error}")
+            return found
+        cosines = (np.array(others) @ query)[headlines.indices.to_numpy()]
+        scores = (1 - TEACHER_SHARE) * found["score"].to_numpy() + TEACHER_SHARE * cosines
+        return found.drop_columns("score").append_column("score", [scores.round(4)]).sort_by([("score", "descending")])
 
 
 def _with_subject(text: str, encoder: Encoder) -> News | None:

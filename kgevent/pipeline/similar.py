@@ -28,7 +28,8 @@ if TYPE_CHECKING:
     from kgevent.readers.prices import PriceSource
 
 Query = str | Event | Sequence[str]
-_CANDIDATES, _FEWEST_CANDIDATES = 20, 400  # for each match wanted, and in all
+_CANDIDATES, _FEWEST_CANDIDATES = 20, 2000  # for each match wanted, and in all
+_REREAD = 8  # the sentence model reads one candidate in so many
 _MOST_ALIKE = 20_000
 ALIKE = 0.7  # of the best matches' score, for an event to be like a text
 _PLACE = ("shard", "event_row")
@@ -78,8 +79,8 @@ class EventIndex:
         count = max(_CANDIDATES * top, _FEWEST_CANDIDATES)
         while True:
             candidates = self._scored(table, text, cosines, count)
-            stories = self._stories(candidates, top)
-            if len(stories) == top or len(candidates) < count:
+            stories = self._stories(text.reread(candidates[: count // _REREAD]) if text else candidates, top)
+            if len(stories) == top or len(candidates) < count // _REREAD:
                 return Results(self._matches(table, chosen, stories))
             count *= _CANDIDATES
 
