@@ -93,7 +93,7 @@ def report(
     if unknown := set(wanted).difference(mentions, *(map(ticker_key, model.market.tickers) for model in predictors)):
         raise KgeventError(f"No event and no model in {opened.path} has {', '.join(sorted(unknown))}. Check --ticker.")
     sample = coverage.sample_events(opened, graph, MAP_POINTS)
-    sections = {
+    sections: dict[str, Any] = {
         "title": opened.path.name,
         "note": opened.manifest.get("note"),
         "extraction": coverage.extraction(opened, sample),

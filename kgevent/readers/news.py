@@ -222,7 +222,7 @@ def _cashtags(record: Mapping[str, Any]) -> list[Any]:
 
 def _tickers(value: Any) -> list[str]:
     """From a list, a list of objects, or text such as `AAPL, MSFT` and `['AAPL', 'MSFT']`."""
-    symbols = []
+    symbols: list[str] = []
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, dict):
             item = item.get(find_columns(item, {"ticker": (*TICKER_COLUMNS, "name")}).get("ticker"))

@@ -31,7 +31,7 @@ def companies(rows: pd.DataFrame, wanted: Sequence[str], graph: Graph, market: M
     shown = []
     for key in keys:
         own = by_key.get_group(key)
-        closes = market.adjusted["close"][days, priced[key]] if market and key in priced else []
+        closes = market.adjusted["close"][days, priced[key]] if market and key in priced else np.zeros(0)
         shown.append(
             {
                 "ticker": own.ticker.iloc[0],

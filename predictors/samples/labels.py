@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError
@@ -120,9 +121,11 @@ def _sample_set(market: Market, news: StockNews, samples: str) -> np.ndarray:
 def _stocknet_set(market: Market, news: StockNews) -> np.ndarray:
     """The rule of StockNet's loader: each trading day of the last five calendar days has news since the one before.
 
-    The loader knows a stock's news by its tags alone, so a document that is only linked to it doesn't count.
+    The loader knows a stock's news by its tags alone, so a link doesn't count in a document that lists other stocks.
     """
-    tagged = news.corpus.tagged(news.tickers)
+    seen, is_index = news.documents, np.char.startswith(news.tickers, "^")
+    has_no_tags = pc.list_value_length(news.corpus.documents["tickers"]).to_numpy() == 0
+    tagged = pd.concat([news.corpus.tagged(news.tickers), seen[is_index[seen.ticker] | has_no_tags[seen.document]]])
     dates = market.sessions.dates.astype(int)
     published = pc.utf8_slice_codeunits(news.corpus.documents["published"], 0, DATE_LENGTH).cast("date32")
     origin = dates[0] - 2 * STOCKNET_LAG

@@ -129,7 +129,9 @@ class Momentum(kgevent.Network):
 def test_a_network_gets_prices_only_if_it_says_so_and_then_trades_later(run):
     honest = type("Honest", (Momentum,), {"READS": ("prices",)})
     for network, reads in ((Momentum, False), (honest, True)):
-        predictor = kgevent.train(run, network, run / "sample/prices.csv", seeds=1, epochs=1)
+        predictor = kgevent.train(
+            run, network, run / "sample/prices.csv", seeds=1, epochs=1, ablations="no-linear-path"
+        )
         assert (predictor.scores.score.round(6).nunique() > 1) == reads
         assert ("Entry is the open" in str(kgevent.backtest(run, predictor.name, random_runs=0))) == reads
 

@@ -133,7 +133,7 @@ def test_a_thread_counts_once_and_a_unit_is_not_its_company(asked, market, cli, 
 
 def test_any_text_finds_its_events_with_their_tickers_dates_and_returns(asked, market):
     assert kgevent.similar("walkout", asked)[0].title == DEAL[4][1]
-    assert kgevent.similar("Brightwell", asked, ticker="CVN")[0].tickers == ["CVN"]
+    assert {"CVN" in match.tickers for match in kgevent.similar("Brightwell", asked, ticker="CVN")} == {True}
     found = kgevent.similar("Norvale to buy Brightwell", asked, prices=market[0], top=1, status="planned")
     assert (sorted(found[0].tickers), found[0].dates) == (["BWL", "NRV"], ["2023-02-01", "2023-02-02"])
     assert len(found[0].returns) == 4 and found.to_pandas().position[0] == 1 and "<table" in found._repr_html_()

@@ -46,6 +46,7 @@ def test_one_undated_event_is_enough(make_run, small_words):
 
 def test_a_moved_run_loads_and_searches_without_writing(make_run, tmp_path):
     run = make_run()
+    kgevent.link(run)
     expected = kgevent.embed(run, "discrete").encode(FACT)
     moved = shutil.move(run, tmp_path / "moved")
     before = {path: path.stat().st_mtime_ns for path in [moved, *moved.rglob("*")]}

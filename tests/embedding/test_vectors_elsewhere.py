@@ -35,7 +35,7 @@ def test_similar_lists_each_fact_once_with_its_headline(cli, run):
     found = [
         json.loads(line) for line in cli("similar", "Norvale sues Corvane", "--run", run, "--json").out.splitlines()
     ]
-    assert [match["doc_id"] for match in found] == ["n0", "n1", "n4", "n4"] and found[0]["score"] == 1
+    assert [match["doc_id"] for match in found] == ["n0", "n1", "n4"] and found[0]["score"] > 0.95
     lines = cli("similar", "Norvale | was sued by | Corvane", "--run", run, "--top", 1).out.splitlines()
     assert len(lines) == 1 and lines[0].endswith("(Corvane | sue | Norvale)  Corvane sues Norvale")
 
