@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 from kgevent.errors import KgeventError, check_choice
@@ -93,6 +94,9 @@ class TrainSettings:
         return settings
 
     def _check_numbers(self) -> None:
+        for name in (*_COUNTS, "learning_rate", "abrupt", "seed"):
+            if not isinstance(value := getattr(self, name), Real) and (name, value) != ("max_news", None):
+                raise KgeventError(f"{_option(name)} must be a number, not {value!r:.40}.")
         for name in _COUNTS:
             if getattr(self, name) is not None and getattr(self, name) < 1:
                 raise KgeventError(f"{_option(name)} must be 1 or more, not {getattr(self, name)}.")

@@ -17,7 +17,7 @@ from kgevent.predictors.market.exchanges import read_market
 from kgevent.predictors.market.grid import Market
 from kgevent.predictors.predictor import Predictor
 from kgevent.questions.event_study import StudySettings
-from kgevent.questions.filters import Filters
+from kgevent.questions.filters import Filters, as_words
 from kgevent.readers.prices import PriceSource, price_tables
 from kgevent.reporting import coverage
 from kgevent.reporting.companies import companies
@@ -89,7 +89,7 @@ def report(
     mentions: Counter[str] = Counter()
     for ticker, count in rows.ticker.value_counts().items():
         mentions[ticker_key(ticker)] += count
-    wanted = [*map(ticker_key, [tickers] if isinstance(tickers, str) else tickers)]
+    wanted = [*map(ticker_key, as_words(tickers))]
     if unknown := set(wanted).difference(mentions, *(map(ticker_key, model.market.tickers) for model in predictors)):
         raise KgeventError(f"No event and no model in {opened.path} has {', '.join(sorted(unknown))}. Check --ticker.")
     sample = coverage.sample_events(opened, graph, MAP_POINTS)
