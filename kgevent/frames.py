@@ -28,6 +28,13 @@ class Results(list[Item]):
         return frame[[name for name in _SHOWN if name in frame]].to_html() + more
 
 
+def each_source(sources: Any) -> list[Any]:
+    """One file or table, or several. A list of records is one table."""
+    if isinstance(sources, list | tuple) and not (sources and isinstance(sources[0], Mapping)):
+        return list(sources)
+    return [] if sources is None else [sources]
+
+
 def as_pandas(value: Any) -> "pd.DataFrame | None":
     """A DataFrame, table or Series of any library, a list of records or a mapping of columns. Else None."""
     if value is None or isinstance(value, str | bytes) or hasattr(value, "__fspath__"):

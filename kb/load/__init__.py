@@ -2,14 +2,14 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.frames import as_pandas
+from kgevent.frames import as_pandas, each_source
 from kgevent.kb.graph import GRAPH_FILES, Graph
 from kgevent.kb.load.builder import GraphBuilder
 from kgevent.kb.load.default import LOADERS, default_graph, default_name
@@ -42,11 +42,10 @@ def as_list(sources: Sources) -> list[str | Path]:
 @contextmanager
 def as_files(sources: Any) -> Iterator[list[str | Path]]:
     """The sources, with each table in memory as a file for the while."""
-    is_list = isinstance(sources, list | tuple) and not (sources and isinstance(sources[0], Mapping))
     with tempfile.TemporaryDirectory(prefix=TABLES) as folder:
         yield [
             source if isinstance(source, str | Path) else _table_file(source, Path(folder, f"table-{number}.csv"))
-            for number, source in enumerate(sources if is_list else [] if sources is None else [sources], 1)
+            for number, source in enumerate(each_source(sources), 1)
         ]
 
 
@@ -77,10 +76,11 @@ def _load(sources: list[str | Path]) -> Graph:
             builder.add(graph)
             continue
         before = len(builder)
-        if is_id_coded(Path(source)):
+        is_coded = is_id_coded(Path(source))
+        if is_coded:
             builder.files += 1
             add_id_coded(Path(source), builder)
-        for path in () if is_id_coded(Path(source)) else _files(Path(source)):
+        for path in () if is_coded else _files(Path(source)):
             builder.files += 1
             try:
                 _read(path, builder)

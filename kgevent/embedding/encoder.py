@@ -170,9 +170,9 @@ class Encoder:
         if self.settings.reads("text"):
             vectors = METHODS[self.method]().read(self, list(news.texts))[rows]
         elif self.details:
-            count = len(news.events)
-            networks = self._run(self.network, self.lookup.rows(news.events)) if count else None
-            networks = np.zeros((0, self.settings.network_width), np.float32) if networks is None else networks
+            networks = np.zeros((0, self.settings.network_width), np.float32)
+            if len(news.events):
+                networks = self._run(self.network, self.lookup.rows(news.events))
             vectors = self.details.of_news(news, Focus.of(news, rows, names), networks, self.encode_texts)
         else:
             vectors = self._mean_events(news, Focus.of(news, rows, names))

@@ -7,9 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from kgevent.errors import check_choice
-from kgevent.predictors.market.grid import Market
+from kgevent.predictors.market.grid import Market, ticker_positions
 from kgevent.predictors.market.sessions import Target
-from kgevent.tickers import ticker_key
 from kgevent.times import check_times_are_not_dates
 
 MODELS = ("market-adjusted", "market-model")
@@ -33,12 +32,9 @@ class EventReturns:
         check_choice("--model", model, MODELS)
         published, sessions = rows["published"], market.sessions
         check_times_are_not_dates(published, sessions.zone)
-        numbers = {ticker_key(ticker): number for number, ticker in enumerate(market.tickers)}
-        coded = rows["ticker"].fill_null("").combine_chunks().dictionary_encode()
-        known = np.array([numbers.get(ticker_key(ticker), -1) for ticker in coded.dictionary.to_pylist()], dtype=int)
         days = sessions.first_usable(published, Target("car3"))
         # Day 0 would else gather all the news from before the prices begin.
-        stocks = np.where(days > 0, known[coded.indices.to_numpy()], -1)
+        stocks = np.where(days > 0, ticker_positions(rows["ticker"], market.tickers), -1)
         return cls(market, stocks, days, sessions.first_usable(published, Target("next-close")), model, lead)
 
     @cached_property

@@ -1,7 +1,7 @@
 """Price files -> one long table. docs/your-data.md lists the layouts."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, tzinfo
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,7 @@ import pyarrow as pa
 from kgevent.calendars import calendar_names, exchange_calendar
 from kgevent.console import log
 from kgevent.errors import KgeventError
-from kgevent.frames import as_pandas
+from kgevent.frames import as_pandas, each_source
 from kgevent.readers.dates import DateReader
 from kgevent.readers.names import fold
 from kgevent.readers.numbers import BadNumber, read_numbers
@@ -46,8 +46,7 @@ def read_prices(
 def price_tables(sources: PriceSource | Sequence[PriceSource | None] | None) -> list[Path | pd.DataFrame]:
     """Each file and table among the sources, with folders opened."""
     tables: list[Path | pd.DataFrame] = []
-    is_list = isinstance(sources, list | tuple) and not (sources and isinstance(sources[0], Mapping))
-    for source in sources if is_list else [sources]:  # type: ignore[union-attr]
+    for source in each_source(sources):
         if isinstance(source, pd.Series):  # of closes, by date
             tables.append(source.to_frame("close").assign(**{"ticker": source.name} if _is_ticker(source.name) else {}))
         elif isinstance(source, str | PathLike):

@@ -24,7 +24,7 @@ def companies(rows: pd.DataFrame, wanted: Sequence[str], graph: Graph, market: M
     listed = rows[rows.ticker.notna() & ~rows["repeat"]].assign(key=lambda frame: frame.ticker.map(ticker_key))
     priced = {ticker_key(ticker): column for column, ticker in enumerate(market.tickers)} if market else {}
     busiest = sorted(listed.key.value_counts().index, key=lambda key: key not in priced)
-    keys = [key for key in dict.fromkeys([*wanted, *busiest[:USUAL_COMPANIES]]) if key in set(busiest)]
+    keys = [key for key in dict.fromkeys([*wanted, *busiest[:USUAL_COMPANIES]]) if key in busiest]
     by_key, ids = listed.groupby("key"), {key: company_ids(graph, key) for key in keys}
     facts, headlines = _facts(graph, ids), rows.drop_duplicates("event_id").set_index("event_id").headline
     days = _days_of_news(market, rows.date.dropna()) if market else slice(0)

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from kgevent.console import listed
 from kgevent.errors import KgeventError
 from kgevent.predictors.market.jumps import Grids, Jump, remove_jumps
 from kgevent.predictors.market.sessions import Moment, Sessions, Target, trading_sessions
+from kgevent.tickers import ticker_key
 
 PRICE_COLUMNS = ("open", "high", "low", "close")
 PRICE_FEATURES = ("close", "high", "low")
@@ -109,6 +111,14 @@ class Market:
         before = self.price_at(Moment(target.last_seen - 1, "close"))
         moves = [self.price_at(Moment(target.last_seen, price)) / before - 1 for price in PRICE_FEATURES]
         return np.stack(moves, axis=-1).astype(np.float32)
+
+
+def ticker_positions(symbols: pa.ChunkedArray, tickers: Sequence[str]) -> np.ndarray:
+    """Where each symbol is in `tickers`; -1 if it is not."""
+    numbers = {ticker_key(ticker): number for number, ticker in enumerate(tickers)}
+    coded = symbols.fill_null("").combine_chunks().dictionary_encode()
+    found = [numbers.get(ticker_key(symbol), -1) for symbol in coded.dictionary.to_pylist()]
+    return np.array(found, dtype=np.int64)[coded.indices.to_numpy()]
 
 
 def describe_jumps(jumps: Sequence[dict[str, Any]]) -> str:

@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kgevent.predictors.market.grid import ticker_positions
 from kgevent.predictors.market.sessions import Sessions, Target
 from kgevent.predictors.models.batch import ACTOR, OBJECT, OTHER
 from kgevent.records import DOCUMENT_SCHEMA, TEXT_FIELDS, digest
 from kgevent.store.repeats import Reports, as_integers, find_repeats
 from kgevent.store.run import Run
-from kgevent.tickers import spellings_by_key, ticker_key
+from kgevent.tickers import spellings_by_key
 from kgevent.times import known_at
 
 _COLUMNS = ("id", "published", *TEXT_FIELDS, "tickers", "triple")
@@ -92,7 +93,7 @@ class Corpus:
         """Columns ticker and event, for each event with a slot or a party that is linked to one of `tickers`."""
         every, of_parties = np.arange(len(self.events)), pc.list_parent_indices(self.events["parties"]).to_numpy()
         symbols = self.events["actor_ticker"], self.events["object_ticker"], _party_tickers(self.events)
-        numbers = np.concatenate([_positions(column, tickers) for column in symbols])
+        numbers = np.concatenate([ticker_positions(column, tickers) for column in symbols])
         pairs = pd.DataFrame({"ticker": numbers, "event": np.concatenate([every, every, of_parties])})
         return pairs[numbers >= 0].drop_duplicates()
 
@@ -101,7 +102,7 @@ class Corpus:
         parties, owners = pc.list_flatten(self.events["parties"]), pc.list_parent_indices(self.events["parties"])
         names = pd.DataFrame(
             {
-                "ticker": _positions(_party_tickers(self.events), tickers),
+                "ticker": ticker_positions(_party_tickers(self.events), tickers),
                 "document": self.events["doc_row"].take(owners).to_numpy(),
                 "is_other": pc.not_equal(pc.struct_field(parties, "link"), "self").fill_null(True).to_numpy(),
                 "name": pc.struct_field(parties, "text").to_numpy(),
@@ -114,7 +115,7 @@ class Corpus:
     def tagged(self, tickers: Sequence[str]) -> pd.DataFrame:
         """Columns document and ticker, for each of `tickers` that a document lists."""
         lists = self.documents["tickers"]
-        rows, numbers = pc.list_parent_indices(lists).to_numpy(), _positions(pc.list_flatten(lists), tickers)
+        rows, numbers = pc.list_parent_indices(lists).to_numpy(), ticker_positions(pc.list_flatten(lists), tickers)
         return pd.DataFrame({"document": rows, "ticker": numbers})[numbers >= 0]
 
     def coverage(self, tickers: Sequence[str], indexes: Collection[str] = ()) -> pd.DataFrame:
@@ -189,25 +190,17 @@ def _party_tickers(events: pa.Table) -> pa.ChunkedArray:
     return pc.struct_field(pc.list_flatten(events["parties"]), "ticker")
 
 
-def _positions(symbols: pa.ChunkedArray, tickers: Sequence[str]) -> np.ndarray:
-    """Where each symbol is in `tickers`; -1 if it is not."""
-    numbers = {ticker_key(ticker): number for number, ticker in enumerate(tickers)}
-    coded = symbols.fill_null("").combine_chunks().dictionary_encode()
-    found = [numbers.get(ticker_key(symbol), -1) for symbol in coded.dictionary.to_pylist()]
-    return np.array(found, dtype=np.int64)[coded.indices.to_numpy()]
-
-
 def _roles(events: pa.Table, seen: pd.DataFrame, tickers: Sequence[str]) -> np.ndarray:
     """By the slots' links, and else by those of the parties inside them: "Norvale and Corvane cut jobs"."""
     parties, owners = pc.list_flatten(events["parties"]), pc.list_parent_indices(events["parties"]).to_numpy()
     numbers, starts = (
-        _positions(pc.struct_field(parties, "ticker"), tickers),
+        ticker_positions(pc.struct_field(parties, "ticker"), tickers),
         _bound(pc.struct_field(parties, "span"), 0),
     )
     wanted = seen.event.to_numpy() * len(tickers) + seen.ticker.to_numpy()
     linked, inside = [], []
     for side in ("actor", "object"):
-        linked.append(_positions(events[f"{side}_ticker"], tickers)[seen.event] == seen.ticker.to_numpy())
+        linked.append(ticker_positions(events[f"{side}_ticker"], tickers)[seen.event] == seen.ticker.to_numpy())
         first, last = (_bound(events[f"{side}_span"], end)[owners] for end in (0, 1))
         is_inside = (numbers >= 0) & (first <= starts) & (starts < last)
         inside.append(np.isin(wanted, (owners * len(tickers) + numbers)[is_inside]))
