@@ -8,7 +8,7 @@ from io import TextIOWrapper
 
 import typer
 
-from kgevent.collector import collect_seldom
+from kgevent import own_process
 from kgevent.console import log
 from kgevent.errors import KgeventError
 
@@ -36,7 +36,7 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> None:
     if arguments is None:  # the process is ours
-        collect_seldom()
+        own_process.claim()
         if isinstance(sys.stdout, TextIOWrapper):  # Windows would write a file or a pipe in its own code page
             sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     handler = logging.StreamHandler(sys.stderr)

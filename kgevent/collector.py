@@ -1,6 +1,5 @@
 """Keep Python's cycle collector off hot loops."""
 
-import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +15,3 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
-
-
-def collect_seldom() -> None:
-    """For a process of our own. Imports make a million lasting objects: search them neither on loading nor on exit."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)

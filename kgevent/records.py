@@ -125,8 +125,11 @@ class Event:
 
     def __post_init__(self) -> None:
         if self.voice == "passive":
-            self.action = PassiveAction(self.action)
-            self.action.triple = self.triple
+            self.make_passive()
+
+    def make_passive(self) -> None:
+        self.voice, self.action = "passive", PassiveAction(self.action)
+        self.action.triple = self.triple
 
     @property
     def triple(self) -> tuple[str, str, str]:

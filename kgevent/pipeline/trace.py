@@ -14,6 +14,8 @@ from kgevent.pipeline.extract import read_types
 from kgevent.readers.news import NewsOptions, as_documents
 from kgevent.records import Event
 from kgevent.store.run import DEFAULT_RUN, Run, is_run
+from kgevent.store.workers import processes
+from kgevent.text import compiled
 from kgevent.text.events import events_of
 from kgevent.text.language import is_english
 from kgevent.text.parsers.headline import weights as grammar_weights
@@ -49,6 +51,14 @@ def trace(
 
     >>> print(kgevent.trace("Norvale Cuts Jobs"))
     """
+    if not compiled.is_in_use():
+        return _trace(text, run, kb, ticker, types)
+    # Compiled code adds bare floats, so the weights would lose their names.
+    with processes(1, {compiled.INTERPRET: "1"}) as executor:
+        return executor.submit(_trace, text, run, kb, ticker, types).result()
+
+
+def _trace(text: str, run: str | Path, kb: Sources | None, ticker: str | None, types: str | Path | None) -> str:
     opened = Run(run) if is_run(Path(run)) else None
     settings = stored_settings(opened) if opened else ExtractSettings()
     graph = (

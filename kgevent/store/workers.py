@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TypeVar
 
-from kgevent.collector import collect_seldom
+from kgevent import own_process
+from kgevent.collector import collector_paused
 from kgevent.errors import KgeventError, import_extra
 
 Part = TypeVar("Part")
@@ -36,10 +37,10 @@ class Workers:
         if not first or (not self.cluster and (len(first) == 1 or self._processes() == 1)):
             yield from map(function, chain(first, shards))
             return
-        with _dask(self.cluster) if self.cluster else _processes(self._processes()) as executor:
+        with _dask(self.cluster) if self.cluster else processes(self._processes()) as executor:
             pending: deque[Future[Result]] = deque()
             try:
-                pending.extend(executor.submit(function, shard) for shard in chain(first, shards))
+                pending.extend(executor.submit(_run, function, shard) for shard in chain(first, shards))
                 while pending:
                     yield pending.popleft().result()
             finally:
@@ -53,19 +54,25 @@ class Workers:
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Executor]:
+def processes(count: int, variables: dict[str, str] | None = None) -> Iterator[Executor]:
     # Unlike multiprocessing, loky neither forks a threaded parent nor reruns the user's script in each worker.
     from loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(
-        count, env=dict.fromkeys(_THREAD_LIMITS, "1"), initializer=_start_worker, initargs=(os.getpid(),)
-    )
+    environment = dict.fromkeys(_THREAD_LIMITS, "1") | (variables or {})
+    executor = ProcessPoolExecutor(count, env=environment, initializer=_start_worker, initargs=(os.getpid(),))
     try:
         yield executor
     except BrokenExecutor as error:
         raise KgeventError(f"A worker process died, perhaps out of memory. {_RESUME}, with fewer --workers.") from error
     finally:
         executor.shutdown(kill_workers=True)
+
+
+@collector_paused()
+def _run(function: Callable[[Part], Result], shard: Part) -> Result:
+    result = function(shard)
+    own_process.settle()
+    return result
 
 
 def _start_worker(parent: int) -> None:
@@ -79,7 +86,7 @@ def _start_worker(parent: int) -> None:
             time.sleep(0.1)
         os._exit(1)
 
-    collect_seldom()
+    own_process.claim()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     threading.Thread(target=watch, daemon=True).start()
 

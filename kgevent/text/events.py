@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice, product
+from typing import Final
 
 from kgevent.records import Amount, Event, Party, Span
 from kgevent.text.rules.actions import direction
@@ -19,7 +20,7 @@ from kgevent.text.tokens.cleaning import words_at
 from kgevent.text.tokens.tree import Sentence, Token
 
 Pair = tuple[Phrase | None, Phrase | None]  # an actor and an object
-MOST_PAIRS = 12  # of actor and object, for one verb
+MOST_PAIRS: Final = 12  # of actor and object, for one verb
 _ABSENT: list[Phrase | None] = [None]
 
 
@@ -139,32 +140,25 @@ class EventWriter:
         actor_words, object_words = _repaired(self._tokens(actor)), _repaired(self._tokens(object))
         object_class = noun_class(object_words)
         moved = direction(fact.predicate, object_class)
-        event = Event(
-            actor=self._words(actor),
-            action=self._words(fact.action) if fact.predicate else "",
-            object=self._words(object),
-            verb=fact.verb,
-            predicate=fact.predicate,
-            voice="passive" if fact.passive else "active",
-            negated=fact.negated,
-            modality=match.modality if match else fact.modality,
-            source=self._words(fact.source),
-            modifiers=[self._words(modifier) for modifier in fact.modifiers],
-            direction=moved if match is None or match.direction is None else match.direction,
-            actor_class=noun_class(actor_words, self._depth),
-            action_class=action_class(fact.predicate, acts_on(object_class)),
-            object_class=noun_class(object_words, self._depth) if self._depth else object_class,
-            confidence=round(fact.confidence, 3),
-            sentence=number,
-            actor_span=_span(actor),
-            action_span=_span(fact.action) if fact.predicate else None,
-            object_span=_span(object),
-            verb_modality=fact.modality,
-            verb_direction=moved,
-            type=match.rule.type if match else "",
-            parties=parties,
-            amounts=amounts,
-        )
+        event = Event()  # compiled code passes keywords slowly
+        event.actor, event.actor_span = self._words(actor), _span(actor)
+        event.object, event.object_span = self._words(object), _span(object)
+        if fact.predicate:
+            event.action, event.action_span = self._words(fact.action), _span(fact.action)
+        event.verb, event.predicate, event.negated = fact.verb, fact.predicate, fact.negated
+        event.verb_modality, event.verb_direction = event.modality, event.direction = fact.modality, moved
+        if match:
+            event.type, event.modality = match.rule.type, match.modality
+            event.direction = moved if match.direction is None else match.direction
+        event.source = self._words(fact.source)
+        event.modifiers = [self._words(modifier) for modifier in fact.modifiers]
+        event.actor_class = noun_class(actor_words, self._depth)
+        event.action_class = action_class(fact.predicate, acts_on(object_class))
+        event.object_class = noun_class(object_words, self._depth) if self._depth else object_class
+        event.confidence, event.sentence, event.parties = round(fact.confidence, 3), number, parties
+        event.amounts = [amount.copy() for amount in amounts]  # "A and B pay $5" is two events
+        if fact.passive:
+            event.make_passive()
         details = [token for modifier in fact.modifiers for token in self._tokens(modifier)]
         context = chain.from_iterable(self._sentences[max(0, number - 1) : number + 1])
         event.story = story(event, self._tokens(actor), self._tokens(object), details, context)

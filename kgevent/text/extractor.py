@@ -1,6 +1,5 @@
 """Documents in, events out."""
 
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from operator import attrgetter
@@ -21,9 +20,7 @@ from kgevent.text.semantics.definitions import definitions
 from kgevent.text.tokens.tokenizer import sentences
 
 RULES = stamp(Path(__file__).parent)
-CACHED_TEXTS = 20_000
-LONGEST_CACHED_TEXT = 500
-BATCH_CHARACTERS = 30_000
+BATCH_CHARACTERS = 200_000
 
 _values = attrgetter(*Event.__slots__)
 
@@ -31,7 +28,7 @@ _values = attrgetter(*Event.__slots__)
 def prepare(parser: str = "spacy") -> None:
     """Download and compile what an `Extractor` needs, so that workers do not race to."""
     lexicon.compiled()
-    polarity.compiled()
+    polarity.unlisted_signs()
     if parser == "stanza":
         statistical_parser(parser)
     else:
@@ -43,7 +40,6 @@ class Extractor:
         """`types` is the text of a file of the user's own event types."""
         self._types = definitions(types)
         self._parser, self._depth = partial(statistical_parser, parser), hypernym_depth
-        self._recent: OrderedDict[str, list[Event]] = OrderedDict()
 
     def extract(self, documents: Sequence[Document], fields: Sequence[str] | None = None) -> list[list[Event]]:
         """Each document's events. With no `fields`, those of the first field that has text."""
@@ -60,13 +56,12 @@ class Extractor:
         ]
         by_text = self._events_by_text([text for _, _, text in wanted])
         found = [events or [] for events in results]
+        taken: set[str] = set()
         for number, field, text in wanted:
-            for shared in by_text[text]:
-                event = Event(*_values(shared))
-                event.field, event.modifiers = field, list(shared.modifiers)
-                event.parties = [party.copy() for party in shared.parties]
-                event.amounts = [amount.copy() for amount in shared.amounts]
+            for event in map(_copy, by_text[text]) if text in taken else by_text[text]:
+                event.field = field
                 found[number].append(event)
+            taken.add(text)
         for document, events in zip(documents, found, strict=True):
             key = document.key() if events else ""
             for number, event in enumerate(events):
@@ -85,16 +80,21 @@ class Extractor:
         return None
 
     def _events_by_text(self, texts: list[str]) -> dict[str, list[Event]]:
-        found = {text: self._recent[text] for text in texts if text in self._recent}
-        for batch in _batches([text for text in dict.fromkeys(texts) if text not in found]):
+        found = {}
+        for batch in _batches(list(dict.fromkeys(texts))):
             trees = [sentences(text) for text in batch]
             parse([sentence for text in trees for sentence in text], self._parser)
             for text, its_trees in zip(batch, trees, strict=True):
                 found[text] = events_of(text, its_trees, self._depth, self._types)
-        self._recent.update((text, events) for text, events in found.items() if len(text) <= LONGEST_CACHED_TEXT)
-        while len(self._recent) > CACHED_TEXTS:
-            self._recent.popitem(last=False)
         return found
+
+
+def _copy(shared: Event) -> Event:
+    event = Event(*_values(shared))
+    event.modifiers = list(shared.modifiers)
+    event.parties = [party.copy() for party in shared.parties]
+    event.amounts = [amount.copy() for amount in shared.amounts]
+    return event
 
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:

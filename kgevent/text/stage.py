@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from kgevent.collector import collector_paused
 from kgevent.console import progress
 from kgevent.errors import KgeventError, check_choice
 from kgevent.records import TEXT_FIELDS, Document, Event, to_documents, to_table
@@ -57,6 +58,7 @@ def find_events(documents: Sequence[Document], settings: ExtractSettings) -> lis
     return [next(found) if keep else None for keep in english]
 
 
+@collector_paused()
 def extract_shard(source: ShardFiles, target: ShardFiles, settings: ExtractSettings, shard: Shard) -> Shard:
     found = find_events(to_documents(files.read_parquet(source.path(shard))), settings)
     rows = [row for row, events in enumerate(found, shard.first_row) for _ in events or ()]

@@ -106,16 +106,12 @@ def test_different_facts_have_different_stories(events, first, second):
 def test_a_repeated_text_is_parsed_once_into_separate_events(monkeypatch):
     read = []
     monkeypatch.setattr(extractor, "sentences", lambda text, cut=extractor.sentences: read.append(text) or cut(text))
-    monkeypatch.setattr(extractor, "CACHED_TEXTS", 2)
-    reader, title = Extractor(), "Norvale cuts jobs in Ohio"
-    (first,), (second,) = reader.extract([Document(id="a", title=title), Document(id="b", title=title)])
+    title = "Norvale cuts 500 jobs in Ohio"
+    (first,), (second,) = Extractor().extract([Document(id="a", title=title), Document(id="b", title=title)])
+    assert read == [title] and first.id != second.id
     first.modifiers.append("changed")
-    ((third,),) = reader.extract([Document(id="b", title=title)])
-    assert read == [title]
-    assert third == second and first.id != second.id
-    reader.extract([Document(title=f"Norvale cuts {number} jobs") for number in range(2)])
-    reader.extract([Document(title=title)])
-    assert read.count(title) == 2  # the cache is bounded
+    first.parties[0]["ticker"] = first.amounts[0]["unit"] = "changed"
+    assert [[second]] == Extractor().extract([Document(id="b", title=title)])
 
 
 def random_texts(count):

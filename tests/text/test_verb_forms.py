@@ -21,7 +21,7 @@ VERBS = sorted(
 
 def inflected(verb, test):
     """The spellings of a verb that the lexicon reads as that form of it."""
-    irregular = [form for form, lemmas in lexicon._table("words")["irregular verb"].items() if verb in lemmas]
+    irregular = [form for form, lemmas in lexicon.tables.table("words")["irregular verb"].items() if verb in lemmas]
     stem = verb[:-1] + "i" if verb[-1] == "y" and verb[-2] not in "aeiou" else verb
     regular = [
         stem + "es" if stem != verb or verb.endswith(("s", "sh", "ch", "x", "o")) else verb + "s",

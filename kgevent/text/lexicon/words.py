@@ -3,26 +3,37 @@
 import math
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import uses, wordlists
 
 # Levels of `Word.verb_odds`, as the rules ask for them.
-USUALLY_VERB, LIKELY_VERB, NEARLY_SURE_VERB, SURE_VERB = 1.5, 2.0, 2.5, 3.0
+USUALLY_VERB: Final = 1.5
+LIKELY_VERB: Final = 2.0
+NEARLY_SURE_VERB: Final = 2.5
+SURE_VERB: Final = 3.0
 # Odds for words that headlines.toml doesn't list, from WordNet's counts of their uses.
-_ONLY_A_VERB, _VERB_OR_NAME, _SELDOM_A_VERB, _HARDLY_A_VERB = 4.0, 1.0, -3.0, -4.0
-_LEAST_FOR_PAST, _INFLECTION = -1.0, -1.0  # the second is added to the listed odds of a verb's plain form
-_PRIOR_USES, _SLOPE, _HEADLINE_BIAS = 0.3, 1.2, -0.7
+_ONLY_A_VERB: Final = 4.0
+_VERB_OR_NAME: Final = 1.0
+_SELDOM_A_VERB: Final = -3.0
+_HARDLY_A_VERB: Final = -4.0
+# The second is added to the listed odds of a verb's plain form.
+_LEAST_FOR_PAST: Final = -1.0
+_INFLECTION: Final = -1.0
+_PRIOR_USES: Final = 0.3
+_SLOPE: Final = 1.2
+_HEADLINE_BIAS: Final = -0.7
 
-_MARKS = wordlists.labels("grammar", "marks")
-_NUMBER_WORDS = wordlists.words("nouns", "number_words", "currencies")
-_PLURALS = wordlists.words("nouns", "unmarked_plurals")
-_ADJECTIVES = wordlists.words("grammar", "adjectives")
-_ADVERBS = wordlists.words("grammar", "adverbs")
-_VERB_ODDS = {verb: float(odds) for verb, odds in wordlists.labels("headlines", "verb_odds").items()}
-_PAST_ONLY = wordlists.words("verbs", "past_only")
-_PARTICIPLE_ONLY = wordlists.words("verbs", "participle_only")
-_UNCHANGING = wordlists.words("verbs", "unchanging")
+_MARKS: Final = wordlists.labels("grammar", "marks")
+_NUMBER_WORDS: Final = wordlists.words("nouns", "number_words", "currencies")
+_PLURALS: Final = wordlists.words("nouns", "unmarked_plurals")
+_ADJECTIVES: Final = wordlists.words("grammar", "adjectives")
+_ADVERBS: Final = wordlists.words("grammar", "adverbs")
+_VERB_ODDS: Final = {verb: float(odds) for verb, odds in wordlists.labels("headlines", "verb_odds").items()}
+_PAST_ONLY: Final = wordlists.words("verbs", "past_only")
+_PARTICIPLE_ONLY: Final = wordlists.words("verbs", "participle_only")
+_UNCHANGING: Final = wordlists.words("verbs", "unchanging")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +103,7 @@ def _verb_odds(lower: str, verb: str, form: str) -> float:
         return min(USUALLY_VERB, max(_SELDOM_A_VERB if form == "ing" else _LEAST_FOR_PAST, counted, listed))
     if verb in _VERB_ODDS:
         return _VERB_ODDS[verb]
-    rivals = uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb")
+    rivals = float(uses(lexicon.noun_lemma(lower), "noun") + uses(lower, "adjective") + uses(lower, "adverb"))
     if not rivals:
         return _ONLY_A_VERB if uses(verb, "verb") and not uses(lower, "name") else _VERB_OR_NAME
     counted = _SLOPE * math.log((uses(verb, "verb") + _PRIOR_USES) / (rivals + _PRIOR_USES)) + _HEADLINE_BIAS

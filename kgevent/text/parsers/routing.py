@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
+from kgevent import own_process
 from kgevent.text.parsers.headline.parser import parse_headline
 from kgevent.text.tokens.casing import repair_case
 from kgevent.text.tokens.tree import Parser, Sentence, Token, link_children
 
-_PROSE_KINDS = ("pronoun", "auxiliary", "relative")
-_PROSE_WORDS = ("the", "a", "an", "said")
-_EVIDENCE_NEEDED = 4
-_SHORTEST_PROSE = 9
+_PROSE_KINDS: Final = ("pronoun", "auxiliary", "relative")
+_PROSE_WORDS: Final = ("the", "a", "an", "said")
+_EVIDENCE_NEEDED: Final = 4
+_SHORTEST_PROSE: Final = 9
 
 
 class _Stretch(NamedTuple):
@@ -26,7 +27,8 @@ def statistical_parser(name: str) -> Parser:
         from kgevent.text.parsers.stanza_parser import StanzaParser
 
         return StanzaParser()
-    from kgevent.text.parsers.spacy_parser import SpacyParser
+    with own_process.unimportable("torch"):  # it would take longer to load than all of spaCy
+        from kgevent.text.parsers.spacy_parser import SpacyParser
 
     return SpacyParser()
 

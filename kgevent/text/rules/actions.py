@@ -3,32 +3,32 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import FUNCTION_WORDS, wordlists
 from kgevent.text.lexicon.words import look_up
 
-ALSO_BASE_FORMS = wordlists.words("verbs", "also_base_forms")
-CONTROL = wordlists.labels("verbs", "control")
-INTRANSITIVE = wordlists.words("verbs", "intransitive")
-SELECTING = wordlists.words("verbs", "selecting")
-SURELY_SAYING = wordlists.words("verbs", "saying")
-SAYING = SURELY_SAYING | wordlists.words("verbs", "sometimes_saying")
-ASKING = wordlists.words("verbs", "asking")
-CAUSING = wordlists.words("verbs", "causing")
-PURPOSES = wordlists.words("headlines", "purposes")
-NEGATIONS = wordlists.words("grammar", "negations")
-_MODALS = wordlists.labels("grammar", "modals")
+ALSO_BASE_FORMS: Final = wordlists.words("verbs", "also_base_forms")
+CONTROL: Final = wordlists.labels("verbs", "control")
+INTRANSITIVE: Final = wordlists.words("verbs", "intransitive")
+SELECTING: Final = wordlists.words("verbs", "selecting")
+SURELY_SAYING: Final = wordlists.words("verbs", "saying")
+SAYING: Final = SURELY_SAYING | wordlists.words("verbs", "sometimes_saying")
+ASKING: Final = wordlists.words("verbs", "asking")
+CAUSING: Final = wordlists.words("verbs", "causing")
+PURPOSES: Final = wordlists.words("headlines", "purposes")
+NEGATIONS: Final = wordlists.words("grammar", "negations")
+_MODALS: Final = wordlists.labels("grammar", "modals")
 _DIRECTIONS, _NOUN_DIRECTIONS = (
     {word: sign for name, sign in (("up", 1), ("down", -1)) for word in wordlists.words(file, name)}
     for file in ("verbs", "nouns")
 )
-_PARTICLE_DIRECTIONS = {"up": 1, "higher": 1, "down": -1, "lower": -1}
-_MOVING = wordlists.words("verbs", "moving")
-_IDIOMS = wordlists.words("verbs", "no_direction")
-_SHOWING = wordlists.words("verbs", "showing")
-_WORD = re.compile(r"[^\W_]+(?=n't)|n't|'?[^\W_]+(?:-[^\W_]+)*")
+_PARTICLE_DIRECTIONS: Final = {"up": 1, "higher": 1, "down": -1, "lower": -1}
+_MOVING: Final = wordlists.words("verbs", "moving")
+_IDIOMS: Final = wordlists.words("verbs", "no_direction")
+_SHOWING: Final = wordlists.words("verbs", "showing")
+_WORD: Final = re.compile(r"[^\W_]+(?=n't)|n't|'?[^\W_]+(?:-[^\W_]+)*")
 
 
 class Action(NamedTuple):

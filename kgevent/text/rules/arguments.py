@@ -1,19 +1,19 @@
 """Where a noun phrase starts and ends, and when "A and B" is two things."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
 from kgevent.text.tokens.casing import LEGAL_FORMS
 from kgevent.text.tokens.tree import Sentence, Token
 
-LONGEST_SLOT = 10  # tokens; past this a phrase sheds its prepositional phrases
-MOST_CONJUNCTS = 6
+LONGEST_SLOT: Final = 10  # tokens; past this a phrase sheds its prepositional phrases
+MOST_CONJUNCTS: Final = 6
 
-_SELECTED = wordlists.words("nouns", "selected")
-_PAIRS = wordlists.words("nouns", "pairs")
-_MARKS = ("comma", "break", "quote", "opening", "closing", "conjunction", "symbol")
-_ASIDES = ("appos", "relcl", "acl", "advcl", "ccomp", "parataxis", "dep")
+_SELECTED: Final = wordlists.words("nouns", "selected")
+_PAIRS: Final = wordlists.words("nouns", "pairs")
+_MARKS: Final = ("comma", "break", "quote", "opening", "closing", "conjunction", "symbol")
+_ASIDES: Final = ("appos", "relcl", "acl", "advcl", "ccomp", "parataxis", "dep")
 
 
 class Phrase(NamedTuple):

@@ -1,17 +1,19 @@
 """What follows a verb: its object or agent, and its modifiers."""
 
+from typing import Final
+
 from kgevent.text.lexicon import wordlists
 from kgevent.text.rules.actions import INTRANSITIVE, SAYING, SELECTING, direction
 from kgevent.text.rules.arguments import Phrase, noun_phrases, whole
 from kgevent.text.rules.governors import Chain, lemma
 from kgevent.text.tokens.tree import Sentence, Token
 
-_CIRCUMSTANCES = wordlists.words("grammar", "circumstances")
-_TIMES = wordlists.words("nouns", "weekdays", "days", "times", "months")
-PERCENT = ("%", "pct", "percent")
-_OBJECTS = ("dobj", "attr", "acomp", "oprd")
-_MODIFIERS = ("prep", "npadvmod", "advmod", "dative", "agent", *_OBJECTS)
-_CLAUSES = ("advcl", "xcomp", "ccomp", "acl", "relcl")
+_CIRCUMSTANCES: Final = wordlists.words("grammar", "circumstances")
+_TIMES: Final = wordlists.words("nouns", "weekdays", "days", "times", "months")
+PERCENT: Final = ("%", "pct", "percent")
+_OBJECTS: Final = ("dobj", "attr", "acomp", "oprd")
+_MODIFIERS: Final = ("prep", "npadvmod", "advmod", "dative", "agent", *_OBJECTS)
+_CLAUSES: Final = ("advcl", "xcomp", "ccomp", "acl", "relcl")
 
 
 def agent_of(verb: Token) -> Token | None:

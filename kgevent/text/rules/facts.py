@@ -1,6 +1,7 @@
 """From a tree to facts: one for each verb that states something, with its roles by meaning."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from kgevent.text.rules.actions import SAYING, direction, mood
 from kgevent.text.rules.arguments import Phrase, noun_phrases
@@ -8,11 +9,34 @@ from kgevent.text.rules.complements import agent_of, complement_phrases, modifie
 from kgevent.text.rules.governors import chain_of, is_doubted, is_folded, is_passive, lemma, speaker_of, subject_of
 from kgevent.text.tokens.tree import Sentence, Token
 
-_PREDICATES = ("ROOT", "", "conj", "ccomp", "xcomp", "advcl", "relcl", "acl", "parataxis", "pcomp", "csubj", "dep")
+_PREDICATES: Final = (
+    "ROOT",
+    "",
+    "conj",
+    "ccomp",
+    "xcomp",
+    "advcl",
+    "relcl",
+    "acl",
+    "parataxis",
+    "pcomp",
+    "csubj",
+    "dep",
+)
 # How far to trust a clause, by how it hangs on the sentence.
-_TRUST = {"ROOT": 1.0, "": 1.0, "conj": 0.9, "ccomp": 0.9, "relcl": 0.85, "advcl": 0.85, "parataxis": 0.85, "acl": 0.6}
-_OTHER_TRUST, _BARE_VERB_TRUST = 0.6, 0.5
-_LONG_SENTENCE = 14
+_TRUST: Final = {
+    "ROOT": 1.0,
+    "": 1.0,
+    "conj": 0.9,
+    "ccomp": 0.9,
+    "relcl": 0.85,
+    "advcl": 0.85,
+    "parataxis": 0.85,
+    "acl": 0.6,
+}
+_OTHER_TRUST: Final = 0.6
+_BARE_VERB_TRUST: Final = 0.5
+_LONG_SENTENCE: Final = 14
 
 
 @dataclass(slots=True)

@@ -2,19 +2,23 @@
 
 import re
 from functools import lru_cache
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import FUNCTION_WORDS, wordlists
 from kgevent.text.tokens.casing import LEGAL_FORMS
 
-_CHOSEN_CLASSES = wordlists.labels("senses", "verbs")
-_COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
-_SCALES = wordlists.words("nouns", "scales")
-_MEASURES = wordlists.words("nouns", "units") | {"amount"}
-_SPELLINGS = wordlists.labels("nouns", "spellings")
-_WORD = re.compile(r"[%&,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
-_APPROXIMATION = re.compile(rf"^(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
-_PHRASE_ENDS = {*",;:(", *(word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative"))}
+_CHOSEN_CLASSES: Final = wordlists.labels("senses", "verbs")
+_COMMON_SUBJECTS: Final = wordlists.words("nouns", "common_subjects")
+_SCALES: Final = wordlists.words("nouns", "scales")
+_MEASURES: Final = wordlists.words("nouns", "units") | {"amount"}
+_SPELLINGS: Final = wordlists.labels("nouns", "spellings")
+_WORD: Final = re.compile(r"[%&,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
+_APPROXIMATION: Final = re.compile(rf"^(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
+_PHRASE_ENDS: Final = {
+    *",;:(",
+    *(word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")),
+}
 
 
 def acts_on(object_class: str) -> bool:

@@ -1,23 +1,23 @@
 """What a verb takes from the words above it: its subject, auxiliaries, control verbs and speaker."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.rules.actions import ALSO_BASE_FORMS, ASKING, CAUSING, CONTROL, NEGATIONS, PURPOSES, SAYING, direction
 from kgevent.text.tokens.tree import Sentence, Token
 
-_DOUBTING = wordlists.words("verbs", "doubting")
-_THWARTING = wordlists.words("verbs", "thwarting")
-_JUDGING = wordlists.words("verbs", "judging")
-_WEIGHING = wordlists.words("verbs", "weighing")
-_TALKS = wordlists.words("headlines", "talks")
-_PLANS = PURPOSES | _TALKS | wordlists.words("headlines", "permits")
-_EVIDENCE = wordlists.words("headlines", "evidence")
-_SUBJECTS = ("nsubj", "nsubjpass", "csubj")
-_LEADS = ("aux", "auxpass", "neg")
-_HEDGES = ("likely", "unlikely", "possibly", "probably", "perhaps")
-_GRADUAL = ("be", "complete", "do", "erase", "finish", "match", "reach", "wipe")
-_RELATIVES = ("that", "which", "who", "whom")
+_DOUBTING: Final = wordlists.words("verbs", "doubting")
+_THWARTING: Final = wordlists.words("verbs", "thwarting")
+_JUDGING: Final = wordlists.words("verbs", "judging")
+_WEIGHING: Final = wordlists.words("verbs", "weighing")
+_TALKS: Final = wordlists.words("headlines", "talks")
+_PLANS: Final = PURPOSES | _TALKS | wordlists.words("headlines", "permits")
+_EVIDENCE: Final = wordlists.words("headlines", "evidence")
+_SUBJECTS: Final = ("nsubj", "nsubjpass", "csubj")
+_LEADS: Final = ("aux", "auxpass", "neg")
+_HEDGES: Final = ("likely", "unlikely", "possibly", "probably", "perhaps")
+_GRADUAL: Final = ("be", "complete", "do", "erase", "finish", "match", "reach", "wipe")
+_RELATIVES: Final = ("that", "which", "who", "whom")
 
 
 class Chain(NamedTuple):

@@ -1,14 +1,16 @@
 """Replace "it", "she" and "the company" with the noun that they stand for, where only one reading is likely."""
 
+from typing import Final
+
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
 from kgevent.text.rules.arguments import Phrase
 from kgevent.text.rules.facts import Proposition
 from kgevent.text.tokens.casing import LEGAL_FORMS
 
-_ORGANISATIONS = wordlists.words("nouns", "organisations")
-_PEOPLE = wordlists.words("nouns", "people")
-_RESOLVED = 0.95  # the share of its confidence that an event keeps
+_ORGANISATIONS: Final = wordlists.words("nouns", "organisations")
+_PEOPLE: Final = wordlists.words("nouns", "people")
+_RESOLVED: Final = 0.95  # the share of its confidence that an event keeps
 
 
 class References:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Final
 
 from kgevent.records import Event, digest
 from kgevent.text import lexicon
@@ -11,10 +12,10 @@ from kgevent.text.tokens.casing import LEGAL_FORMS
 from kgevent.text.tokens.tree import Token
 from kgevent.text.tokens.wire import SOURCES
 
-_AMOUNT = re.compile(r"([-+]?[\d.,]+)([a-z]*)")
-_SPELLINGS = wordlists.labels("nouns", "spellings")
-_SYNONYMS = wordlists.labels("verbs", "synonyms")
-_IGNORED = LEGAL_FORMS | wordlists.words("nouns", "weekdays")
+_AMOUNT: Final = re.compile(r"([-+]?[\d.,]+)([a-z]*)")
+_SPELLINGS: Final = wordlists.labels("nouns", "spellings")
+_SYNONYMS: Final = wordlists.labels("verbs", "synonyms")
+_IGNORED: Final = LEGAL_FORMS | wordlists.words("nouns", "weekdays")
 
 
 @lru_cache(lexicon.CACHED_WORDS)
@@ -28,7 +29,7 @@ def _essence(lower: str) -> str:
 
 
 def _essences(tokens: Iterable[Token]) -> str:
-    return " ".join(filter(None, (_essence(token.word.lower) for token in tokens)))
+    return " ".join([essence for token in tokens if (essence := _essence(token.word.lower))])
 
 
 def story(event: Event, actor: list[Token], object: list[Token], details: list[Token], context: Iterable[Token]) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import Final
 
 from kgevent.records import Amount
 from kgevent.text.lexicon import wordlists
@@ -9,28 +10,30 @@ from kgevent.text.rules.actions import direction
 from kgevent.text.semantics.terms import PERIOD, YEAR, listed
 from kgevent.text.tokens.tree import Sentence, Token
 
-SUM, PERCENT, COUNT = "<sum>", "<percent>", "<count>"
+SUM: Final = "<sum>"
+PERCENT: Final = "<percent>"
+COUNT: Final = "<count>"
 
-_SCALES = {word: float(size) for word, size in wordlists.labels("amounts", "scales").items()}
-_SYMBOLS = wordlists.labels("amounts", "symbols")
-_CURRENCIES = wordlists.labels("amounts", "currencies")
-_HUNDREDTHS = wordlists.labels("amounts", "hundredths")
-_NUMBERS = {word: float(number) for word, number in wordlists.labels("amounts", "numbers").items()}
-_PERCENTS = wordlists.words("amounts", "percents")
-_CODES = wordlists.words("amounts", "codes")
-_UNCOUNTED = listed("amounts", "uncounted") | listed("nouns", "times")
-_MASS_NOUNS = listed("amounts", "mass_nouns")
-_COUNTING = wordlists.words("amounts", "counting")
-_NUMBERED = listed("amounts", "numbered") | listed("nouns", "months")
-_PER_SHARE = listed("amounts", "per_share")
-_ESTIMATES = listed("amounts", "estimates")
-_MEASURES = listed("amounts", "measures") | _PER_SHARE
-AMOUNT_TERMS = _MEASURES | _ESTIMATES
-_SIGNS = {"+": ["<plus>"], "-": ["<minus>"]}
-_AGAINST = ("vs", "vs.", "versus", "from", "against", "compared")
-_REACH = 4  # words between a count and its noun, or between a figure and the word that says what it is
+_SCALES: Final = {word: float(size) for word, size in wordlists.labels("amounts", "scales").items()}
+_SYMBOLS: Final = wordlists.labels("amounts", "symbols")
+_CURRENCIES: Final = wordlists.labels("amounts", "currencies")
+_HUNDREDTHS: Final = wordlists.labels("amounts", "hundredths")
+_NUMBERS: Final = {word: float(number) for word, number in wordlists.labels("amounts", "numbers").items()}
+_PERCENTS: Final = wordlists.words("amounts", "percents")
+_CODES: Final = wordlists.words("amounts", "codes")
+_UNCOUNTED: Final = listed("amounts", "uncounted") | listed("nouns", "times")
+_MASS_NOUNS: Final = listed("amounts", "mass_nouns")
+_COUNTING: Final = wordlists.words("amounts", "counting")
+_NUMBERED: Final = listed("amounts", "numbered") | listed("nouns", "months")
+_PER_SHARE: Final = listed("amounts", "per_share")
+_ESTIMATES: Final = listed("amounts", "estimates")
+_MEASURES: Final = listed("amounts", "measures") | _PER_SHARE
+AMOUNT_TERMS: Final = _MEASURES | _ESTIMATES
+_SIGNS: Final = {"+": ["<plus>"], "-": ["<minus>"]}
+_AGAINST: Final = ("vs", "vs.", "versus", "from", "against", "compared")
+_REACH: Final = 4  # words between a count and its noun, or between a figure and the word that says what it is
 
-_FIGURE = re.compile(
+_FIGURE: Final = re.compile(
     rf"""(?<![\w.,$/'’])(?P<sign>(?<!\S)[-+−](?=\S))?
     (?:(?P<symbol>{wordlists.any_of([*_SYMBOLS, *_CODES])})[ \u200b-\u200f]?(?P<late_sign>-|\((?=[\d.]+\)))?)?
     (?P<number>\d{{1,3}}(?:,\d{{2,3}}){{0,5}},\d{{3}}(?:\.\d+)?|\d{{1,3}}(?:\ \d{{3}}){{1,5}}(?![-\d,.]\d|\d)
@@ -42,7 +45,7 @@ _FIGURE = re.compile(
     (?!\w|[.,:/]\d)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_RANGE = re.compile(r" ?[-–] ?| (?i:to|and) ")
+_RANGE: Final = re.compile(r" ?[-–] ?| (?i:to|and) ")
 
 
 @dataclass(slots=True)
@@ -65,9 +68,11 @@ class Figure:
 
 def find_figures(sentence: Sentence, text: str) -> list[tuple[Figure, Token]]:
     """Each figure with its first token. Tokens of a figure get its kind and its sign as their only terms."""
-    if not any(token.word.has_number for token in sentence):
+    first = next((token for token in sentence if token.word.has_number), None)
+    if first is None:
         return []
-    figures = list(map(_figure, _FIGURE.finditer(text, sentence[0].start, sentence[-1].end)))
+    start = sentence[max(0, first.index - 3)].start  # a sign or a currency may come first
+    figures = [_figure(match) for match in _FIGURE.finditer(text, start, sentence[-1].end)]
     for low, high in zip(figures, figures[1:], strict=False):
         if _RANGE.fullmatch(text, low.end, high.start):
             _share_unit(low, high, text[low.end : high.start].strip().lower(), text[max(0, low.start - 9) : low.start])
@@ -163,7 +168,7 @@ def describe(figure: Figure, first: Token, clause: list[Token], text: str) -> Am
         value=float(f"{figure.number * figure.scale:.12g}"),
         unit=figure.unit,
         span=(figure.start, figure.end),
-        measure=min(measure.terms & _MEASURES or measure.terms or {""}, key=len).lower() if measure else "",
+        measure=min(sorted(measure.terms & _MEASURES or measure.terms or {""}), key=len).lower() if measure else "",
         per_share=figure.per_share or is_per_share,
         period=text[periods[0].start : periods[-1].end] if periods else "",
         basis=_basis(figure, before, after),

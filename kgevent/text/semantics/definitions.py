@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, Final
 
 from kgevent.errors import KgeventError, check_choice
 from kgevent.text.lexicon import FUNCTION_WORDS
@@ -14,22 +14,28 @@ from kgevent.text.semantics.names import KINDS, NAME_TERMS, OFFICES
 from kgevent.text.semantics.polarity import POLAR_TERMS
 from kgevent.text.semantics.terms import Terms, Vocabulary, terms_of_entry
 
-STATUSES = ("negated", "possible", "stated", "planned")  # where words of several occur, the first counts
-THING = "thing"  # as a party's kind: any noun phrase
+STATUSES: Final = ("negated", "possible", "stated", "planned")  # where words of several occur, the first counts
+THING: Final = "thing"  # as a party's kind: any noun phrase
 
-_PREPOSITIONS = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to")}
-_CONDITIONS = {"verb", "actor", "object", "phrase", "before", "clause", "sentence", "place", *_PREPOSITIONS}
-_PLACES = {"actor", "object", "owner", "possessor", "phrase", "source", "topic", "clause", *_PREPOSITIONS}
-_SETTINGS = {"example", "noun", "parties", "needs", "kinds", "effects", "direction", "up", "down", "status",
+_PREPOSITIONS: Final = {word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to")}
+_CONDITIONS: Final = {"verb", "actor", "object", "phrase", "before", "clause", "sentence", "place", *_PREPOSITIONS}
+_PLACES: Final = {"actor", "object", "owner", "possessor", "phrase", "source", "topic", "clause", *_PREPOSITIONS}
+_SETTINGS: Final = {"example", "noun", "parties", "needs", "kinds", "effects", "direction", "up", "down", "status",
              "noun_status", "amounts", "replaces", "together"}  # fmt: skip
-_UNITS = {"sum": SUM, "percent": PERCENT, "count": COUNT}
-_SHARED_LISTS = {"offices": OFFICES}
+_UNITS: Final = {"sum": SUM, "percent": PERCENT, "count": COUNT}
+_SHARED_LISTS: Final = {"offices": OFFICES}
 
 
-class Condition(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Condition:
     place: str
     wanted: Terms
     unwanted: Terms
+
+    def holds(self, terms: set[str]) -> bool:
+        if self.wanted and self.wanted.isdisjoint(terms):
+            return False
+        return not self.unwanted or self.unwanted.isdisjoint(terms)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +89,11 @@ class Definitions:
             for term in rule.nouns or rule.conditions[0].wanted:
                 (self.by_noun if rule.nouns else self.by_verb)[term].append(number)
         self.triggers = frozenset(self.by_noun)
-        used = (terms for rule in self.rules for _, *both in rule.conditions for terms in (*both, rule.up, rule.down))
+        used = [
+            condition.wanted | condition.unwanted | rule.up | rule.down
+            for rule in self.rules
+            for condition in rule.conditions
+        ]
         self.business_words = self.triggers.union(*used, *self.statuses.values())
         self.vocabulary = Vocabulary(self.business_words | NAME_TERMS | POLAR_TERMS | AMOUNT_TERMS)
 

@@ -1,5 +1,7 @@
 """Whether a statement is good or bad for each name in it: change, times whether more is good, times negation."""
 
+from typing import Final
+
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
 from kgevent.text.rules.actions import INTRANSITIVE
@@ -8,13 +10,14 @@ from kgevent.text.semantics.polarity import polarity
 from kgevent.text.semantics.statements import ACTOR, OBJECT, Chunk, Statement
 from kgevent.text.tokens.tree import Token
 
-_WAYS = {"up": 1, "down": -1}
-_OF = ("of", "in", "to", "for", "on")  # "a rise in costs", "a boost to profit"
-_CONCESSIONS = ("despite", "but", "though", "although", "vs", "vs.", "versus", "from", "than")
-_EXAMPLES = ("like", "including", ",")
-_BYSTANDERS = (BODY, OUTLET, PERSON, PLACE)
-_ADVISING, _FLAT = wordlists.words("polarity", "advising"), wordlists.words("polarity", "flat")
-_LEVELS = frozenset({"high", "low", "peak", "record", "highest", "lowest", "all-time high"})
+_WAYS: Final = {"up": 1, "down": -1}
+_OF: Final = ("of", "in", "to", "for", "on")  # "a rise in costs", "a boost to profit"
+_CONCESSIONS: Final = ("despite", "but", "though", "although", "vs", "vs.", "versus", "from", "than")
+_EXAMPLES: Final = ("like", "including", ",")
+_BYSTANDERS: Final = (BODY, OUTLET, PERSON, PLACE)
+_ADVISING: Final = wordlists.words("polarity", "advising")
+_FLAT: Final = wordlists.words("polarity", "flat")
+_LEVELS: Final = frozenset({"high", "low", "peak", "record", "highest", "lowest", "all-time high"})
 
 
 def _acts_on(statement: Statement) -> bool:

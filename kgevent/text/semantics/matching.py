@@ -1,7 +1,7 @@
 """Try the type rules on a statement. Each verb or noun takes the first rule that fits it."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Final
 
 from kgevent import tracing
 from kgevent.records import Amount
@@ -12,9 +12,19 @@ from kgevent.text.semantics.parties import Scene, find_parties
 from kgevent.text.semantics.statements import CHANGES, Chunk, Statement
 from kgevent.text.tokens.tree import Token
 
-_QUOTES = {"price", "yield", "rate", "share"}
-_CAUSES = ("on", "as", "from")
-_LEADS_TO = ("for", "on", "over", "of", "about", "in", "to", "into", "from")  # "talks on a deal", "end of the probe"
+_QUOTES: Final = {"price", "yield", "rate", "share"}
+_CAUSES: Final = ("on", "as", "from")
+_LEADS_TO: Final = (
+    "for",
+    "on",
+    "over",
+    "of",
+    "about",
+    "in",
+    "to",
+    "into",
+    "from",
+)  # "talks on a deal", "end of the probe"
 
 
 @dataclass(slots=True, eq=False)
@@ -47,9 +57,10 @@ def find_matches(statement: Statement, sentence_terms: set[str], topic: list[Nam
         if numbers:
             scene = Scene(statement, trigger, phrase, topic)
             terms = _Terms(scene, sentence_terms)
-            rules = (types.rules[number] for number in sorted(set(numbers)))
-            if match := next(filter(None, (_match(rule, scene, terms, types) for rule in rules)), None):
-                matches.append(match)
+            for number in sorted(set(numbers)):
+                if match := _match(types.rules[number], scene, terms, types):
+                    matches.append(match)
+                    break
     if tracing.notes is not None:
         tracing.notes.extend(matches)
     replaced = {type for match in matches for type in match.rule.replaces}
@@ -62,15 +73,21 @@ def _stands_alone(match: Match) -> bool:
     return bool(match.statement.fact and later) and later[0].opener in ("up", "down")
 
 
-class _Terms(dict[str, Collection[str]]):
+class _Terms:
     """The terms at each place that a condition can name, worked out when first asked for."""
 
     def __init__(self, scene: Scene, sentence_terms: set[str]) -> None:
         self._scene = scene
-        self["sentence"] = sentence_terms
+        self._known = {"sentence": sentence_terms}
 
-    def __missing__(self, place: str) -> Collection[str]:
-        statement, trigger, chunk, _ = self._scene
+    def at(self, place: str) -> set[str]:
+        terms = self._known.get(place)
+        if terms is None:
+            terms = self._known[place] = self._collect(place)
+        return terms
+
+    def _collect(self, place: str) -> set[str]:
+        statement, trigger, chunk = self._scene.statement, self._scene.trigger, self._scene.chunk
         terms: set[str] = set()
         if place == "verb":
             terms = statement.verb_terms
@@ -97,14 +114,12 @@ class _Terms(dict[str, Collection[str]]):
                 terms.add("<name>")
             elif head and ((head.name and head.name.kind == MARKET) or ("<market>" in terms and head.terms & _QUOTES)):
                 terms.add("<quote>")
-        self[place] = terms
         return terms
 
 
 def _match(rule: Rule, scene: Scene, terms: _Terms, types: Definitions) -> Match | None:
-    for place, wanted, unwanted in rule.conditions:
-        found = terms[place]
-        if (wanted and wanted.isdisjoint(found)) or not unwanted.isdisjoint(found):
+    for condition in rule.conditions:
+        if not condition.holds(terms.at(condition.place)):
             return None
     parties = find_parties(rule, scene)
     if rule.needs and not any(role in rule.needs for role, _ in parties):
@@ -114,10 +129,10 @@ def _match(rule: Rule, scene: Scene, terms: _Terms, types: Definitions) -> Match
 
 
 def _direction(rule: Rule, scene: Scene, terms: _Terms) -> int | None:
-    statement, trigger, chunk, _ = scene
+    statement, trigger, chunk = scene.statement, scene.trigger, scene.chunk
     if rule.up or rule.down:
         near = chunk.terms if chunk else ()
-        for found in (trigger.terms if chunk else (), terms["verb"], near, terms["foreground"]):
+        for found in (trigger.terms if chunk else (), terms.at("verb"), near, terms.at("foreground")):
             if sign := rule.down.isdisjoint(found) - rule.up.isdisjoint(found):
                 return sign
     if not isinstance(rule.direction, str):
@@ -131,7 +146,7 @@ def _direction(rule: Rule, scene: Scene, terms: _Terms) -> int | None:
 
 def _status(rule: Rule, scene: Scene, types: Definitions) -> tuple[str, bool]:
     """A verb has its own modality and negation. A noun takes them from the words that govern it."""
-    statement, trigger, chunk, _ = scene
+    statement, trigger, chunk = scene.statement, scene.trigger, scene.chunk
     fact = statement.fact
     is_governed = fact is not None and (chunk is None or not chunk.is_background)
     modality, negated = (fact.modality, fact.negated) if fact and is_governed else ("stated", False)

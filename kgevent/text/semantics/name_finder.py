@@ -1,6 +1,7 @@
 """Where the names of a sentence start and end, also where every word has a capital."""
 
 from functools import lru_cache
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.semantics.markets import market_at, sector_at, with_basket
@@ -38,10 +39,12 @@ from kgevent.text.semantics.terms import PERIOD, Terms, name_terms
 from kgevent.text.tokens.casing import LEGAL_FORMS
 from kgevent.text.tokens.tree import Sentence, Token
 
-_QUARTERS = ("q1", "q2", "q3", "q4", "qtrly")
-_OPEN_CLASSES = ("content", "adjective", "adverb")
-_STYLED, _SURE = 1, 2  # how surely a word's capital marks a name
-_LONGEST = 8
+_QUARTERS: Final = ("q1", "q2", "q3", "q4", "qtrly")
+_OPEN_CLASSES: Final = ("content", "adjective", "adverb")
+# How surely a word's capital marks a name.
+_STYLED: Final = 1
+_SURE: Final = 2
+_LONGEST: Final = 8
 
 
 def find_names(sentence: Sentence, text: str, vocabulary: Terms) -> None:

@@ -1,8 +1,8 @@
 """A name, and what it names: a company, a person, a place or a public body. No graph is needed."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
@@ -12,42 +12,54 @@ from kgevent.text.tokens.tree import Sentence, Token
 from kgevent.text.tokens.wire import SOURCES
 
 # A "guess" is ordinary words that have capitals only because all words do. It is a name only if a rule needs one there.
-KINDS = COMPANY, PERSON, PLACE, BODY, MARKET, SECTOR, OUTLET, GUESS = (
-    "company", "person", "place", "body", "market", "sector", "outlet", "guess"
-)  # fmt: skip
-TRADED = (COMPANY, MARKET, SECTOR)  # those for which news can be good or bad
+COMPANY: Final = "company"
+PERSON: Final = "person"
+PLACE: Final = "place"
+BODY: Final = "body"
+MARKET: Final = "market"
+SECTOR: Final = "sector"
+OUTLET: Final = "outlet"
+GUESS: Final = "guess"
+KINDS: Final = (COMPANY, PERSON, PLACE, BODY, MARKET, SECTOR, OUTLET, GUESS)
+TRADED: Final = (COMPANY, MARKET, SECTOR)  # those for which news can be good or bad
 
-INDEX = "<index>"
-OFFICES = listed("names", "offices")
-NEVER = listed("names", "never") | OFFICES | listed("nouns", "weekdays", "months") | {PERIOD, YEAR}
-NOT_ALONE = listed("names", "not_alone")
-COMMON_OPENERS = listed("names", "common_openers") | listed("nouns", "common_subjects")
-ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
-TRADES = wordlists.words("names", "trades", "vague", "last_words")
-TAKES_OF = wordlists.words("names", "takes_of")
-POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
-PAIRS = wordlists.words("nouns", "pairs")
-BODIES, BODY_HEADS = listed("names", "bodies"), listed("names", "body_heads")
-INDEXES, ASSETS = listed("names", "indexes"), listed("names", "assets")
-BASKETS, QUOTES = listed("names", "baskets"), listed("names", "quotes")
-SECTORS, GROUPS = listed("names", "sectors"), listed("names", "groups")
-OUTLETS = listed("names", "outlets")
-PLACES = wordlists.words("names", "places") | wordlists.words("wire", "cities")
-PLACE_CLASSES = wordlists.words("names", "place_classes")
-NAME_TERMS = NEVER | NOT_ALONE | BODIES | INDEXES | ASSETS | BASKETS | OUTLETS | SECTORS | GROUPS
-KNOWN, PUBLIC, OFFICE_CUES = INDEXES | BODIES, BODIES | BODY_HEADS, OFFICES | {"former"}
-COMPANY_ENDINGS, PLURAL_GROUPS, TRADED_WORDS = ENDINGS | TRADES, GROUPS | SECTORS, ASSETS | BASKETS
-MARKET_CUES = PLURAL_GROUPS | TRADED_WORDS
+INDEX: Final = "<index>"
+OFFICES: Final = listed("names", "offices")
+NEVER: Final = listed("names", "never") | OFFICES | listed("nouns", "weekdays", "months") | {PERIOD, YEAR}
+NOT_ALONE: Final = listed("names", "not_alone")
+COMMON_OPENERS: Final = listed("names", "common_openers") | listed("nouns", "common_subjects")
+ENDINGS: Final = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
+TRADES: Final = wordlists.words("names", "trades", "vague", "last_words")
+TAKES_OF: Final = wordlists.words("names", "takes_of")
+POSSESSIVE_NAMES: Final = wordlists.words("headlines", "possessive_names")
+PAIRS: Final = wordlists.words("nouns", "pairs")
+BODIES: Final = listed("names", "bodies")
+BODY_HEADS: Final = listed("names", "body_heads")
+INDEXES: Final = listed("names", "indexes")
+ASSETS: Final = listed("names", "assets")
+BASKETS: Final = listed("names", "baskets")
+QUOTES: Final = listed("names", "quotes")
+SECTORS: Final = listed("names", "sectors")
+GROUPS: Final = listed("names", "groups")
+OUTLETS: Final = listed("names", "outlets")
+PLACES: Final = wordlists.words("names", "places") | wordlists.words("wire", "cities")
+PLACE_CLASSES: Final = wordlists.words("names", "place_classes")
+NAME_TERMS: Final = NEVER | NOT_ALONE | BODIES | INDEXES | ASSETS | BASKETS | OUTLETS | SECTORS | GROUPS
+KNOWN: Final = INDEXES | BODIES
+PUBLIC: Final = BODIES | BODY_HEADS
+OFFICE_CUES: Final = OFFICES | {"former"}
+COMPANY_ENDINGS: Final = ENDINGS | TRADES
+PLURAL_GROUPS: Final = GROUPS | SECTORS
+TRADED_WORDS: Final = ASSETS | BASKETS
+MARKET_CUES: Final = PLURAL_GROUPS | TRADED_WORDS
 
 
-@dataclass(slots=True, eq=False)
 class Name:
     """A run of tokens that can be a party. `before_office` holds in "Norvale's new chief"."""
 
-    tokens: list[Token]
-    kind: str
-    is_possessor: bool = False
-    before_office: bool = False
+    def __init__(self, tokens: list[Token], kind: str) -> None:
+        self.tokens, self.kind = tokens, kind
+        self.is_possessor = self.before_office = False
 
     @property
     def span(self) -> tuple[int, int]:

@@ -1,6 +1,6 @@
 """Fill a rule's roles with the names at the places that it lists."""
 
-from typing import NamedTuple
+from typing import Final
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.semantics.definitions import THING, Rule
@@ -19,20 +19,20 @@ from kgevent.text.semantics.statements import Chunk, Statement
 from kgevent.text.semantics.terms import PERIOD, YEAR, listed
 from kgevent.text.tokens.tree import Token
 
-_PORTIONS = wordlists.words("names", "portions")
-_TIMES = {PERIOD, YEAR} | wordlists.words("nouns", "months", "weekdays")
-_NOT_IN_NAMES = NEVER | COMMON_OPENERS | GROUPS | listed("nouns", "organisations", "people") | listed("wire", "sources")
-_POSSESSIONS = wordlists.words("names", "possessions")
-_LISTING = (",", "and", "&", "or", "nor")
+_PORTIONS: Final = wordlists.words("names", "portions")
+_TIMES: Final = {PERIOD, YEAR} | wordlists.words("nouns", "months", "weekdays")
+_NOT_IN_NAMES: Final = (
+    NEVER | COMMON_OPENERS | GROUPS | listed("nouns", "organisations", "people") | listed("wire", "sources")
+)
+_POSSESSIONS: Final = wordlists.words("names", "possessions")
+_LISTING: Final = (",", "and", "&", "or", "nor")
 
 
-class Scene(NamedTuple):
+class Scene:
     """A trigger word in its statement. `topic` is whom the text was last about."""
 
-    statement: Statement
-    trigger: Token
-    chunk: Chunk | None
-    topic: list[Name]
+    def __init__(self, statement: Statement, trigger: Token, chunk: Chunk | None, topic: list[Name]) -> None:
+        self.statement, self.trigger, self.chunk, self.topic = statement, trigger, chunk, topic
 
     def chunks_at(self, place: str) -> list[Chunk]:
         statement = self.statement
@@ -84,7 +84,7 @@ def _opening_subject(scene: Scene) -> Name | None:
 
 
 def _names_at(place: str, kinds: list[str], scene: Scene, taken: set[Name]) -> list[Name]:
-    statement, trigger, chunk, topic = scene
+    statement, trigger, chunk, topic = scene.statement, scene.trigger, scene.chunk, scene.topic
     if place.startswith("<"):
         groups = [[name for name in (*statement.names, *statement.source) if f"<{name.kind}>" == place]]
         if place == "<place>":  # "Japan's Norvale" only says where it is from

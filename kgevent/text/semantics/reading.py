@@ -1,6 +1,7 @@
 """Read a parsed text's sentences in order, and say what each statement means."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from kgevent.records import Amount, Party
 from kgevent.text.rules.facts import Proposition
@@ -14,7 +15,7 @@ from kgevent.text.semantics.statements import Statement, find_statements
 from kgevent.text.tokens.cleaning import words_at
 from kgevent.text.tokens.tree import Sentence, Token
 
-_SMALL_WORDS = ("preposition", "break", "question", "modal", "adverb", "particle")
+_SMALL_WORDS: Final = ("preposition", "break", "question", "modal", "adverb", "particle")
 
 
 @dataclass(slots=True)

@@ -3,7 +3,7 @@
 Type rules and effects read these and not the tree, so a phrase that a parser hung on the wrong word does no harm.
 """
 
-from dataclasses import dataclass, field
+from typing import Final
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.rules.actions import INTRANSITIVE
@@ -11,31 +11,31 @@ from kgevent.text.rules.arguments import Phrase
 from kgevent.text.rules.facts import Proposition
 from kgevent.text.rules.generalise import action_class
 from kgevent.text.semantics.names import PLACE, Name
-from kgevent.text.semantics.polarity import NEUTRAL, Polarity, verb_polarity
+from kgevent.text.semantics.polarity import NEUTRAL, verb_polarity
 from kgevent.text.tokens.tree import Sentence, Token
 
-ACTOR, OBJECT = "actor", "object"
-NO_VERB = "<none>"
-CHANGES = {1: "<up>", -1: "<down>", 0: "<level>"}
+ACTOR: Final = "actor"
+OBJECT: Final = "object"
+NO_VERB: Final = "<none>"
+CHANGES: Final = {1: "<up>", -1: "<down>", 0: "<level>"}
 
-_OPENERS = ("preposition", "to", "subordinator", "relative", "question", "particle")
-_ENDERS = ("break", "opening", "closing")
-_APPROXIMATIONS = wordlists.words("headlines", "approximations")
-_BACKGROUND = wordlists.words("grammar", "circumstances") - {"by", "vs", "vs.", "versus", "than", "including"}
-_WAYS = ("up", "down")
+_OPENERS: Final = ("preposition", "to", "subordinator", "relative", "question", "particle")
+_ENDERS: Final = ("break", "opening", "closing")
+_APPROXIMATIONS: Final = wordlists.words("headlines", "approximations")
+_BACKGROUND: Final = wordlists.words("grammar", "circumstances") - {"by", "vs", "vs.", "versus", "than", "including"}
+_WAYS: Final = ("up", "down")
 
 
-@dataclass(slots=True, eq=False)
 class Chunk:
     """A phrase without the phrases that follow it. `opener` is its preposition, if it has one."""
 
-    opener: str
-    side: str
-    tokens: list[Token] = field(default_factory=list)
-    terms: set[str] = field(default_factory=set)
-    names: list[Name] = field(default_factory=list)
-    head: Token | None = None
-    is_background: bool = False  # it follows "after", "despite" or the like
+    def __init__(self, opener: str, side: str) -> None:
+        self.opener, self.side = opener, side
+        self.tokens: list[Token] = []
+        self.terms: set[str] = set()
+        self.names: list[Name] = []
+        self.head: Token | None = None
+        self.is_background = False  # it follows "after", "despite" or the like
 
     def add(self, token: Token) -> None:
         self.tokens.append(token)
@@ -51,23 +51,23 @@ class Chunk:
             self.head = token
 
 
-@dataclass(slots=True, eq=False)
 class Statement:
     """`chunks` are its own phrases in reading order. `actor` may be shared with another statement."""
 
-    fact: Proposition | None
-    tokens: list[Token]
-    chunks: list[Chunk]
-    actor: list[Chunk]
-    object: list[Chunk]
-    verb_terms: set[str]
-    source: list[Name]
-    verb: Polarity = NEUTRAL
-    is_source: bool = False  # it only says who spoke
-    names: list[Name] = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.names = list({name: None for part in (*self.actor, *self.object, *self.chunks) for name in part.names})
+    def __init__(
+        self,
+        fact: Proposition | None,
+        tokens: list[Token],
+        chunks: list[Chunk],
+        actor: list[Chunk],
+        object: list[Chunk],
+    ) -> None:
+        self.fact, self.tokens, self.chunks, self.actor, self.object = fact, tokens, chunks, actor, object
+        self.names = list({name: None for part in actor + object + chunks for name in part.names})
+        self.verb = NEUTRAL
+        self.verb_terms = {NO_VERB}
+        self.source: list[Name] = []
+        self.is_source = False  # it only says who spoke
 
     def after(self, chunk: Chunk) -> list[Chunk]:
         return self.chunks[self.chunks.index(chunk) + 1 :] if chunk in self.chunks else []
@@ -144,16 +144,10 @@ def _clause(fact: Proposition, tokens: list[Token], sentence_of: dict[Token, Sen
     verb_terms.update(
         ["<judged>"] * bool(verb.tone or verb.impact), (f"{above.word.verb} to" for above in fact.verbs[1:])
     )
-    return Statement(
-        fact,
-        tokens,
-        _with_background(chunks, bool(verb.change) and fact.verb in INTRANSITIVE),
-        actor,
-        object,
-        verb_terms,
-        list(dict.fromkeys(source)),
-        verb,
-    )
+    chunks = _with_background(chunks, bool(verb.change) and fact.verb in INTRANSITIVE)
+    statement = Statement(fact, tokens, chunks, actor, object)
+    statement.verb, statement.verb_terms, statement.source = verb, verb_terms, list(dict.fromkeys(source))
+    return statement
 
 
 def _verbless(tokens: list[Token], beside_clause: bool) -> Statement:
@@ -161,8 +155,9 @@ def _verbless(tokens: list[Token], beside_clause: bool) -> Statement:
     actor = [chunk for chunk in chunks[:1] if not chunk.opener]
     for chunk in actor:
         chunk.side = ACTOR
-    is_source = beside_clause and any(token.dep == "source" or token.word.verb == "say" for token in tokens)
-    return Statement(None, tokens, chunks, actor, [], {NO_VERB}, [], is_source=is_source)
+    statement = Statement(None, tokens, chunks, actor, [])
+    statement.is_source = beside_clause and any(token.dep == "source" or token.word.verb == "say" for token in tokens)
+    return statement
 
 
 def _with_background(chunks: list[Chunk], has_moved: bool) -> list[Chunk]:

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
@@ -14,13 +15,16 @@ from kgevent.text.lexicon.words import look_up
 from kgevent.text.tokens.tree import Sentence
 
 Terms = frozenset[str]
-PERIOD, YEAR = "<period>", "<year>"
-SYNSET = re.compile(r"[\w-]+\.n\.\d\d")
+PERIOD: Final = "<period>"
+YEAR: Final = "<year>"
+SYNSET: Final = re.compile(r"[\w-]+\.n\.\d\d")
 
-_PERIOD = re.compile(r"(?:f?[qh][1-4]|[1-4][qh]|9m)(?:-?fy)?'?\d*|[fc]y-?[\d/-]*|.+-(?:quarter|qtr|half|year|yr|month)")
-_YEAR = re.compile(r"(?:19|20)\d\d(?:[-/]\d{2,4})?")
-_PERIODS = wordlists.words("amounts", "periods")
-_DEEPEST = 12  # WordNet steps from a noun to the top
+_PERIOD: Final = re.compile(
+    r"(?:f?[qh][1-4]|[1-4][qh]|9m)(?:-?fy)?'?\d*|[fc]y-?[\d/-]*|.+-(?:quarter|qtr|half|year|yr|month)"
+)
+_YEAR: Final = re.compile(r"(?:19|20)\d\d(?:[-/]\d{2,4})?")
+_PERIODS: Final = wordlists.words("amounts", "periods")
+_DEEPEST: Final = 12  # WordNet steps from a noun to the top
 
 
 def terms_of_entry(entry: str) -> set[str]:

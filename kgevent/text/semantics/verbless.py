@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
@@ -13,10 +14,13 @@ from kgevent.text.semantics.reading import Reading
 from kgevent.text.semantics.statements import Chunk, Statement
 from kgevent.text.tokens.tree import Token
 
-_NOMINAL, _BACKGROUND, _MENTION = 0.4, 0.25, 0.1  # confidences
-_RELATIONS = wordlists.words("names", "relations")
-_BEFORE_COMPANY = ("with", "from", "by", "against", "to", "than", "vs", "versus")
-_ACTING_ROLES = ("buyer", "seller", "plaintiff", "authority", "rater", "supplier", "company", "market")
+# Confidences.
+_NOMINAL: Final = 0.4
+_BACKGROUND: Final = 0.25
+_MENTION: Final = 0.1
+_RELATIONS: Final = wordlists.words("names", "relations")
+_BEFORE_COMPANY: Final = ("with", "from", "by", "against", "to", "than", "vs", "versus")
+_ACTING_ROLES: Final = ("buyer", "seller", "plaintiff", "authority", "rater", "supplier", "company", "market")
 
 
 def nominal_fact(match: Match) -> Proposition:

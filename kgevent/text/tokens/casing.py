@@ -1,17 +1,21 @@
 """Case repair: which words are names, and how prose would write a sentence set in Title Case or capitals."""
 
+from typing import Final
+
 from kgevent.text.lexicon import noun_lemma, uses, wordlists
 from kgevent.text.lexicon.words import LIKELY_VERB, USUALLY_VERB, Word
 from kgevent.text.tokens.tree import Sentence, Token
 
-_FORMS = wordlists.words("nouns", "legal_forms", "dotted_forms", "holding_words")
-LEGAL_FORMS = frozenset(form + stop for form in _FORMS for stop in ("", "."))
-_NAME_ENDINGS = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
-_COMMON_SUBJECTS = wordlists.words("nouns", "common_subjects")
-_UNITS = wordlists.words("nouns", "units", "scales")
-_OPEN_CLASSES = ("content", "adjective", "adverb")
-_IN_SENTENCE_CASE, _IN_MIXED_CASE = 6.0, 3.0  # the log-odds by which a capital marks a name
-_COUNTRY = Word("u.s.", "content", common=False)
+_FORMS: Final = wordlists.words("nouns", "legal_forms", "dotted_forms", "holding_words")
+LEGAL_FORMS: Final = frozenset(form + stop for form in _FORMS for stop in ("", "."))
+_NAME_ENDINGS: Final = LEGAL_FORMS | wordlists.words("nouns", "name_endings")
+_COMMON_SUBJECTS: Final = wordlists.words("nouns", "common_subjects")
+_UNITS: Final = wordlists.words("nouns", "units", "scales")
+_OPEN_CLASSES: Final = ("content", "adjective", "adverb")
+# The log-odds by which a capital marks a name.
+_IN_SENTENCE_CASE: Final = 6.0
+_IN_MIXED_CASE: Final = 3.0
+_COUNTRY: Final = Word("u.s.", "content", common=False)
 
 
 def repair_case(sentence: Sentence) -> float:

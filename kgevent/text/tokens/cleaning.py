@@ -4,12 +4,12 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
+from typing import Final
 
-_SAME_LENGTH = str.maketrans("\t\r\xa0\u2009\u202f\u3000‐‑−‘’ʼ“”„", "      ---'''\"\"\"")
-_SUSPECT = re.compile(r"[^ -~\n]|[<&]")
-_BLOCK_TAG = r"</?(?:p|br|div|li|h\d|tr|td)\b[^<>]{0,500}>"
-_INLINE_TAG = r"</?(?:a|b|i|u|em|strong|span|font|sup|sub|img|ul|ol)\b[^<>]{0,500}>"
-_REPLACED = re.compile(
+_SAME_LENGTH: Final = str.maketrans("\t\r\xa0\u2009\u202f\u3000‐‑−‘’ʼ“”„", "      ---'''\"\"\"")
+_BLOCK_TAG: Final = r"</?(?:p|br|div|li|h\d|tr|td)\b[^<>]{0,500}>"
+_INLINE_TAG: Final = r"</?(?:a|b|i|u|em|strong|span|font|sup|sub|img|ul|ol)\b[^<>]{0,500}>"
+_REPLACED: Final = re.compile(
     rf"(?P<block>(?i:{_BLOCK_TAG}))"
     rf"|(?P<nothing>(?i:{_INLINE_TAG})"
     r"|[\ud800-\udfff\u200b-\u200f\u202a-\u202e\u2060\ufeff\xad])"
@@ -33,7 +33,7 @@ class CleanText:
         self._ends = [0]  # where each replacement ends in `text`
         self._shifts = [0]  # how far the original has run ahead by then
         self._removed_at: dict[int, int] = {}  # the shift before markup that left nothing behind
-        if _SUSPECT.search(original):
+        if not (original.isascii() and original.isprintable()) or "<" in original or "&" in original:
             self.text = _REPLACED.sub(self._replace, original).translate(_SAME_LENGTH)
             self.is_shifted = len(self._ends) > 1
 

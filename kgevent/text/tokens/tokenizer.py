@@ -1,6 +1,7 @@
 """Cut a text into sentences of tokens. Hyphenated words stay whole, and offsets are into the original text."""
 
 import re
+from typing import Final
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import LIKELY_VERB, Word
@@ -8,16 +9,15 @@ from kgevent.text.tokens import wire
 from kgevent.text.tokens.cleaning import CleanText
 from kgevent.text.tokens.tree import Sentence, Token
 
-MAX_SENTENCE_TOKENS = 150  # longer runs are cut, which bounds the cost of the rules
-MAX_WORD_CHARACTERS = 60
+MAX_SENTENCE_TOKENS: Final = 150  # longer runs are cut, which bounds the cost of the rules
+MAX_WORD_CHARACTERS: Final = 60
 
-_ABBREVIATIONS = wordlists.words("grammar", "abbreviations")
-_AFTER_COMMA = wordlists.words("nouns", "after_comma", "dotted_forms")
-_CLITIC = r"(?i:s|re|ll|ve|m|d)\b"
-_TOKEN = re.compile(
+_ABBREVIATIONS: Final = wordlists.words("grammar", "abbreviations")
+_AFTER_COMMA: Final = wordlists.words("nouns", "after_comma", "dotted_forms")
+_CLITIC: Final = r"(?i:s|re|ll|ve|m|d)\b"
+_TOKEN: Final = re.compile(
     rf"""
-      [A-Za-z]{{1,40}}(?<![nN][tT])(?=\ |\Z)                  # most words, quickly
-    | \b(?i:(?:do|does|did|is|are|was|has|have|wo|ca|[cw]ould)(?=nt\b)) | (?P<bare_not>\B(?i:nt)\b)  # dont
+      \b(?i:(?:do|does|did|is|are|was|has|have|wo|ca|[cw]ould)(?=nt\b)) | (?P<bare_not>\B(?i:nt)\b)  # dont
     | (?P<boundary>(?:https?:|www\.|pic\.twitter\.com)\S*|\n\ *\n|(?<!\S)[*•])
     | \b[ABC]{{1,3}}[-+](?=['"])                              # a credit rating
     | (?:[A-Za-z]\.){{2,6}}(?:-\w+|(?!\w))                    # U.S.
@@ -29,31 +29,47 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
-_OPENS_SENTENCE = re.compile(r"""["')\]]*\s+(?:["'(\[*]|``)*\s*[A-Z0-9$#@]""")
-_CURRENCY = re.compile(r" ?[A-Z]{0,2}[$£€¥₹]\d")
-_CLOSERS = ('"', "'", "''", ")", "]", ".", "!", "?")
-_UNFINISHED = ("determiner", "preposition", "to", "conjunction", "comma", "auxiliary", "modal", "possessive")
-_BARE_POSSESSIVE = Word("'", "possessive")
+_OPENS_SENTENCE: Final = re.compile(r"""["')\]]*\s+(?:["'(\[*]|``)*\s*[A-Z0-9$#@]""")
+_CURRENCY: Final = re.compile(r" ?[A-Z]{0,2}[$£€¥₹]\d")
+_CLOSERS: Final = ('"', "'", "''", ")", "]", ".", "!", "?")
+_UNFINISHED: Final = ("determiner", "preposition", "to", "conjunction", "comma", "auxiliary", "modal", "possessive")
+_BARE_POSSESSIVE: Final = Word("'", "possessive")
 
 
 def sentences(text: str) -> list[Sentence]:
     """The sentences of a text, without its wire prefixes, dateline, sign-off and tweet furniture."""
     clean = CleanText(text)
     found: list[Sentence] = [[]]
-    for match in _TOKEN.finditer(clean.text, *wire.story_bounds(clean.text)):
-        if match.lastgroup in (None, "bare_not"):
-            found[-1].append(Token("n't" if match.lastgroup else match[0][:MAX_WORD_CHARACTERS], *match.span()))
-        if (
-            match.lastgroup == "boundary"
-            or (match.lastgroup == "mark" and _add_mark(match, found))
-            or len(found[-1]) >= MAX_SENTENCE_TOKENS
-        ):
+    at, end = wire.story_bounds(clean.text)
+    while at < end:
+        kind = None
+        if word := _plain_word(clean.text, at, end):
+            found[-1].append(Token(word, at, at + len(word)))
+            at += len(word) + 1
+        elif match := _TOKEN.search(clean.text, at, end):
+            kind, at = match.lastgroup, match.end()
+            if kind is None or kind == "bare_not":
+                found[-1].append(Token("n't" if kind else match.group()[:MAX_WORD_CHARACTERS], match.start(), at))
+            elif kind == "mark" and _add_mark(match, found):
+                kind = "boundary"
+            at += clean.text[at : at + 1] == " "
+        else:
+            break
+        if kind == "boundary" or len(found[-1]) >= MAX_SENTENCE_TOKENS:
             found.append([])
     found = [kept for sentence in found if (kept := wire.without_furniture(_without_commas_in_names(sentence)))]
     if clean.is_shifted:
         for token in (token for sentence in found for token in sentence):
             token.start, token.end = clean.original_span(token.start, token.end)
     return found
+
+
+def _plain_word(text: str, start: int, end: int) -> str:
+    """The letters from `start` to a space, if nothing else stands there. Most words are found so, quickly."""
+    limit = min(end, start + MAX_WORD_CHARACTERS)
+    space = text.find(" ", start, limit)
+    word = text[start:space] if space >= 0 else text[start:end] if limit == end else ""
+    return word if word.isascii() and word.isalpha() and word[-2:].lower() != "nt" else ""
 
 
 def _without_commas_in_names(sentence: Sentence) -> Sentence:

@@ -1,6 +1,7 @@
 """What surrounds the news in a wire story or a tweet: prefixes, datelines, sign-offs, handles and tags."""
 
 import re
+from typing import Final
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import NEARLY_SURE_VERB
@@ -11,13 +12,13 @@ def _any_of(file: str, name: str) -> str:
     return wordlists.any_of(wordlists.words(file, name))
 
 
-SOURCES = wordlists.words("wire", "sources")
-_PLACE = r"[A-Z][A-Z.']+(?:[ /][A-Z][A-Z.']+){0,5}"
-_DATE = rf"(?i:{_any_of('nouns', 'months')})\.? \d\d?\b"
-_CITY = f"(?:{_any_of('wire', 'cities').upper()})"
-_LABEL = _any_of("wire", "labels")
-_DATELINE = rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?"
-_PREFIXES = {
+SOURCES: Final = wordlists.words("wire", "sources")
+_PLACE: Final = r"[A-Z][A-Z.']+(?:[ /][A-Z][A-Z.']+){0,5}"
+_DATE: Final = rf"(?i:{_any_of('nouns', 'months')})\.? \d\d?\b"
+_CITY: Final = f"(?:{_any_of('wire', 'cities').upper()})"
+_LABEL: Final = _any_of("wire", "labels")
+_DATELINE: Final = rf"(?:{_PLACE}(?:,? [A-Z][a-z.]+)?,? )?"
+_PREFIXES: Final = {
     "bullet": r"[\s*•]+",
     "b'exported bytes'": r"""b(?=['"])""",
     "RT @user:": r"(?i:RT|MT) @\w+:?",
@@ -29,9 +30,9 @@ _PREFIXES = {
     "LONDON May 4 Then a paragraph": rf"{_DATELINE}{_DATE} (?=[A-Z].{{0,60}} [a-z]{{2}}.{{60}})",
     "LONDON Then lower case": rf"{_CITY}(?:/{_CITY})*(?: [-–—]+|:)? (?=[A-Z].{{0,60}}[a-z]{{2}})",
 }
-_PREFIX = re.compile("|".join(_PREFIXES.values()))
-_BOUND_FORMS = wordlists.words("wire", "bound_forms")
-_SIGN_OFF = re.compile(
+_PREFIX: Final = re.compile("|".join(_PREFIXES.values()))
+_BOUND_FORMS: Final = wordlists.words("wire", "bound_forms")
+_SIGN_OFF: Final = re.compile(
     r"\((?:Additional r|R)eporting [bB]y |Source text\b|Further company coverage|\((?:Adds|Updates|Recasts|Corrects) "
 )
 

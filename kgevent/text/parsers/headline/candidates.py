@@ -1,6 +1,7 @@
 """The words of a headline that may be verbs, with their auxiliaries, each scored in log-odds."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import Word
@@ -8,20 +9,20 @@ from kgevent.text.parsers.headline import weights
 from kgevent.text.parsers.headline.evidence import OPENS_OBJECT, Evidence
 from kgevent.text.rules.actions import ALSO_BASE_FORMS, CONTROL, INTRANSITIVE, SAYING, SELECTING, direction
 
-ATTRIBUTIVE = wordlists.words("headlines", "attributive")
-OBJECTLESS = wordlists.words("verbs", "objectless")
-PAYING = wordlists.words("verbs", "paying")
-OBJECT_THEN_OF = wordlists.words("verbs", "object_then_of")
+ATTRIBUTIVE: Final = wordlists.words("headlines", "attributive")
+OBJECTLESS: Final = wordlists.words("verbs", "objectless")
+PAYING: Final = wordlists.words("verbs", "paying")
+OBJECT_THEN_OF: Final = wordlists.words("verbs", "object_then_of")
 
-_LEAST_SCORE = -3.5  # of a reading that is worth searching
-_LEAST_AFTER_MAY = -1  # below it, the word after "may" is no verb, so "May" is the month
-_LEAD_INS = wordlists.words("headlines", "lead_ins")
-_ING_ADJECTIVES = wordlists.words("headlines", "ing_adjectives")
-_TWO_OBJECTS = wordlists.words("verbs", "two_objects")
-_NEVER_PASSIVE = INTRANSITIVE - wordlists.words("verbs", "mostly_transitive")
-_ALSO_VERBS = ("near", "back", "like", "up")  # function words
-_CONTRACTING = ("pronoun", "question")  # after these, "'s" is a verb
-_WITHIN_GROUP = ("no", "all", "both", "most", "more", "than")  # "has more than doubled"
+_LEAST_SCORE: Final = -3.5  # of a reading that is worth searching
+_LEAST_AFTER_MAY: Final = -1  # below it, the word after "may" is no verb, so "May" is the month
+_LEAD_INS: Final = wordlists.words("headlines", "lead_ins")
+_ING_ADJECTIVES: Final = wordlists.words("headlines", "ing_adjectives")
+_TWO_OBJECTS: Final = wordlists.words("verbs", "two_objects")
+_NEVER_PASSIVE: Final = INTRANSITIVE - wordlists.words("verbs", "mostly_transitive")
+_ALSO_VERBS: Final = ("near", "back", "like", "up")  # function words
+_CONTRACTING: Final = ("pronoun", "question")  # after these, "'s" is a verb
+_WITHIN_GROUP: Final = ("no", "all", "both", "most", "more", "than")  # "has more than doubled"
 
 
 @dataclass(slots=True)

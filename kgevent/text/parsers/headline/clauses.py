@@ -1,6 +1,7 @@
 """A headline clause: a verb with the place where its subject starts, and how well the two suit each other."""
 
 from dataclasses import dataclass
+from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
@@ -11,9 +12,9 @@ from kgevent.text.parsers.headline.evidence import OPENS_OBJECT
 from kgevent.text.rules.actions import CONTROL, PURPOSES
 from kgevent.text.tokens.tree import Token
 
-_EVIDENCE = wordlists.words("headlines", "evidence")
-_TIPS = wordlists.words("headlines", "tips")
-_CLAUSE_PREPOSITIONS = wordlists.words("grammar", "clause_prepositions")
+_EVIDENCE: Final = wordlists.words("headlines", "evidence")
+_TIPS: Final = wordlists.words("headlines", "tips")
+_CLAUSE_PREPOSITIONS: Final = wordlists.words("grammar", "clause_prepositions")
 
 
 @dataclass(slots=True)

@@ -1,5 +1,7 @@
 """What a word's neighbours say, in log-odds, about its being a verb."""
 
+from typing import Final
+
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import Word
@@ -8,16 +10,16 @@ from kgevent.text.rules.actions import CONTROL, INTRANSITIVE, SAYING, SELECTING
 from kgevent.text.tokens.casing import LEGAL_FORMS
 from kgevent.text.tokens.tree import Token
 
-OPENS_OBJECT = ("determiner", "pronoun", "number", "adjective", "content")
+OPENS_OBJECT: Final = ("determiner", "pronoun", "number", "adjective", "content")
 
-_EDGE = Word("", "edge")
-_POSSESSIVE_NAMES = wordlists.words("headlines", "possessive_names")
-COLLOCATIONS = wordlists.words("headlines", "collocations")
-_NEVER_SPLIT = wordlists.words("headlines", "never_split")
-_AFTER_NAME = wordlists.words("headlines", "after_name")
-_NAME_ENDINGS = wordlists.words("nouns", "name_endings")
-_LINKING = wordlists.words("verbs", "linking")
-_MEASURES = wordlists.words("nouns", "units", "scales", "months")
+_EDGE: Final = Word("", "edge")
+_POSSESSIVE_NAMES: Final = wordlists.words("headlines", "possessive_names")
+COLLOCATIONS: Final = wordlists.words("headlines", "collocations")
+_NEVER_SPLIT: Final = wordlists.words("headlines", "never_split")
+_AFTER_NAME: Final = wordlists.words("headlines", "after_name")
+_NAME_ENDINGS: Final = wordlists.words("nouns", "name_endings")
+_LINKING: Final = wordlists.words("verbs", "linking")
+_MEASURES: Final = wordlists.words("nouns", "units", "scales", "months")
 
 
 class Evidence:

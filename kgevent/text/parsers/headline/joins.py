@@ -1,5 +1,7 @@
 """The ways that a later verb can join the clause before it, each with its weight in log-odds."""
 
+from typing import Final
+
 from kgevent.text.lexicon import wordlists
 from kgevent.text.lexicon.words import SURE_VERB, Word
 from kgevent.text.parsers.headline import weights
@@ -18,10 +20,10 @@ from kgevent.text.rules.actions import (
 )
 from kgevent.text.tokens.tree import Token
 
-FINITE = ("s", "base", "past", "auxiliary")
+FINITE: Final = ("s", "base", "past", "auxiliary")
 
-_SELDOM_SAYING = wordlists.words("headlines", "seldom_saying")
-_NOT_SUBJECT_START = ("preposition", "to", "particle", "possessive", "conjunction", "comma")
+_SELDOM_SAYING: Final = wordlists.words("headlines", "seldom_saying")
+_NOT_SUBJECT_START: Final = ("preposition", "to", "particle", "possessive", "conjunction", "comma")
 
 
 def next_clause(tokens: list[Token], before: Clause, verb: VerbGroup) -> Clause | None:

@@ -1,5 +1,7 @@
 """Build a headline's dependency tree, in the labels that the statistical parsers use."""
 
+from typing import Final
+
 from kgevent.text.lexicon.words import LIKELY_VERB
 from kgevent.text.parsers.headline.candidates import VerbGroup, find_candidates
 from kgevent.text.parsers.headline.clauses import Clause
@@ -10,8 +12,8 @@ from kgevent.text.rules.actions import SAYING
 from kgevent.text.tokens.tree import Token
 from kgevent.text.tokens.wire import SOURCES
 
-_TAGS = {"s": "VBZ", "base": "VBP", "past": "VBD", "ing": "VBG"}
-_LONGEST_SOURCE = 8
+_TAGS: Final = {"s": "VBZ", "base": "VBP", "past": "VBD", "ing": "VBG"}
+_LONGEST_SOURCE: Final = 8
 
 
 def parse_headline(tokens: list[Token], name_penalty: float, root: Token | None = None) -> Token | None:

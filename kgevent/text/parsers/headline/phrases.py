@@ -1,5 +1,7 @@
 """The inside of a headline's clause: noun phrases, prepositional phrases and particles."""
 
+from typing import Final
+
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
 from kgevent.text.parsers.headline.candidates import ATTRIBUTIVE, OBJECT_THEN_OF, OBJECTLESS, PAYING
@@ -9,14 +11,14 @@ from kgevent.text.rules.arguments import selects
 from kgevent.text.rules.complements import PERCENT
 from kgevent.text.tokens.tree import Token
 
-_APPROXIMATIONS = wordlists.words("headlines", "approximations")
-_TIMES = wordlists.words("nouns", "weekdays", "days", "times")
-_DAYS = wordlists.words("nouns", "weekdays", "days")
-_OFFICES = wordlists.words("nouns", "offices")
-_NAMING = wordlists.words("verbs", "naming")
-_OPENS_PHRASE = ("preposition", "to", "subordinator", "relative", "question", "particle")
-_WAYS = ("higher", "lower")
-_TAGS = {"number": "CD", "determiner": "DT", "pronoun": "PRP", "adjective": "JJ", "possessive": "POS"}
+_APPROXIMATIONS: Final = wordlists.words("headlines", "approximations")
+_TIMES: Final = wordlists.words("nouns", "weekdays", "days", "times")
+_DAYS: Final = wordlists.words("nouns", "weekdays", "days")
+_OFFICES: Final = wordlists.words("nouns", "offices")
+_NAMING: Final = wordlists.words("verbs", "naming")
+_OPENS_PHRASE: Final = ("preposition", "to", "subordinator", "relative", "question", "particle")
+_WAYS: Final = ("higher", "lower")
+_TAGS: Final = {"number": "CD", "determiner": "DT", "pronoun": "PRP", "adjective": "JJ", "possessive": "POS"}
 
 
 def attach_complements(tokens: list[Token], verb: Token) -> None:

@@ -1,7 +1,7 @@
 """Choose a headline's verbs: the chain of clauses with the highest total score, by dynamic programming."""
 
 import math
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from kgevent import tracing
 from kgevent.text.parsers.headline import weights
@@ -11,8 +11,8 @@ from kgevent.text.parsers.headline.joins import FINITE, next_clause
 from kgevent.text.tokens.tree import Token
 
 # Below these scores, a word may be a noun of the next verb's subject.
-_WEAK_BEFORE_VERB = 2.5
-_WEAK_AS_FIRST_WORD = 4
+_WEAK_BEFORE_VERB: Final = 2.5
+_WEAK_AS_FIRST_WORD: Final = 4
 
 
 class Choice(NamedTuple):
