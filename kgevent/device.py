@@ -1,6 +1,7 @@
 """Where networks train."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import torch
 
@@ -19,3 +20,16 @@ def pick_device(name: str = "auto") -> torch.device:
     except (RuntimeError, AssertionError, ImportError) as error:
         raise KgeventError(f"Device {name!r} is not available here. Use --device cpu or --device auto.") from error
     return device
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For small operations. torch's threads gain little on them, and wait long for each other on a busy machine."""
+    import torch
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)

@@ -11,6 +11,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import nn
 
+from kgevent.device import one_thread
 from kgevent.embedding.details import DETAIL_FILES, Details
 from kgevent.embedding.details.focus import Focus
 from kgevent.embedding.inputs import SLOTS, Events, Texts, as_table, as_texts, worded
@@ -31,7 +32,7 @@ from kgevent.store.outputs import output_folder
 FORMAT = 2
 CONFIG = "encoder.json"
 _CHUNK = 16_384
-_TEXTS = 4096
+_TEXTS = 2048
 _BLOCK = 256  # always this many: the rounding of a matrix product depends on its shape
 
 
@@ -117,6 +118,7 @@ class Encoder:
         return replace(rows, details=self.details.of_events(events, self.encode_texts)) if self.details else rows
 
     @torch.no_grad()
+    @one_thread()
     def _run(self, module: nn.Module, rows: EventRows) -> np.ndarray:
         blocks = [np.arange(start, start + _BLOCK) % len(rows) for start in range(0, len(rows), _BLOCK)]
         return torch.cat([module(rows.batch(block).to(self.device)) for block in blocks])[: len(rows)].cpu().numpy()
@@ -281,6 +283,7 @@ class Encoder:
 
 
 @torch.no_grad()
+@one_thread()
 def word_vectors(network: Any, lookup: Any, texts: Sequence[str]) -> np.ndarray:
     """The mean of each text's rows in the word table of a network that has `slots`."""
     table = network.slots.words

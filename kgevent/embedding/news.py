@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
+from kgevent.collector import collector_paused
 from kgevent.embedding.inputs import READ_COLUMNS, as_table
 from kgevent.records import EVENT_SCHEMA, TEXT_FIELDS, Document, to_table
 from kgevent.store.workers import Workers
 
 NEWS_COLUMNS = (*READ_COLUMNS, "field", "actor_span", "object_span")
-_WORTH_WORKERS = 1_500_000  # characters
+_WORTH_WORKERS = 700_000  # characters
 
 
 class Parties(NamedTuple):
@@ -41,6 +42,7 @@ class News:
     offsets: np.ndarray
 
     @classmethod
+    @collector_paused()
     def extracted(cls, texts: Sequence[str], settings: Mapping[str, Any] | None) -> "News":
         """`settings` are those of `ExtractSettings`. With None, no events are looked for."""
         from kgevent.text.stage import ExtractSettings, find_events
