@@ -52,7 +52,6 @@ def put(name: str, text: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the data sets, laid out as docs/data.md says")
-    parser.add_argument("--scoring", type=Path, help="the scorers; default: the folder `scoring` beside --data")
     parser.add_argument("--work", type=Path, help="keep the runs here; default: a temporary folder")
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
@@ -61,7 +60,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         data, work = options.data.resolve(), (options.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        bench = Bench(data, options.scoring or data.parent / "scoring", work)
+        bench = Bench(data, work)
         for section in options.sections:
             for part in options.parts:
                 if measure := getattr(import_module(f"benchmarks.{section}"), part, None):

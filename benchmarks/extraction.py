@@ -1,13 +1,11 @@
 """Extraction: speed against textacy; F1 on headlines and on CaRB; generalisation; Universal Dependencies trees."""
 
-import gzip
 import json
 import random
 import shutil
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -16,7 +14,8 @@ from sklearn.metrics import roc_auc_score
 
 import kgevent
 from benchmarks import harness
-from benchmarks.harness import Bench, Row, best_seconds
+from benchmarks.harness import Bench, Row, best_seconds, json_lines
+from benchmarks.scorers import carb, headlines
 from benchmarks.textacy_peer import load_textacy
 from kgevent.records import Document, Event
 from kgevent.text import lexicon
@@ -27,23 +26,22 @@ CASES: dict[str, Callable[[str], str]] = {"as written": str, "in Title Case": st
 
 
 def _titles(news: Path, limit: int) -> list[str]:
-    with gzip.open(news, "rt", encoding="utf-8") as lines:
-        titles = sorted({json.loads(line)["title"] for line in lines})
+    titles = sorted({row["title"] for row in json_lines(news)})
     return random.Random(0).sample(titles, limit)
 
 
-def speed(bench: Bench, headlines: int = HEADLINES) -> Iterator[Row]:
+def speed(bench: Bench, size: int = HEADLINES) -> Iterator[Row]:
     prepare()
-    titles = _titles(bench.reuters_news, headlines)
+    titles = _titles(bench.reuters_news, size)
     news, run = bench.work / "distinct.jsonl", bench.work / "distinct"
     news.write_text("".join(json.dumps({"title": title}) + "\n" for title in titles), encoding="utf-8")
     shutil.rmtree(run, ignore_errors=True)
     ours = harness.kgevent("extract", news, "--run", run, "--workers", 2)
     peer = harness.process(sys.executable, "-m", "benchmarks.textacy_peer", news)
     yield Row(
-        f"`kgevent extract`, {headlines:,} distinct Reuters headlines, two processes",
-        f"{headlines / ours.seconds:,.0f} a second; {ours}",
-        f"textacy: {headlines / peer.seconds:,.0f} a second; {peer}",
+        f"`kgevent extract`, {size:,} distinct Reuters headlines, two processes",
+        f"{size / ours.seconds:,.0f} a second; {ours}",
+        f"textacy: {size / peer.seconds:,.0f} a second; {peer}",
         peer.seconds / ours.seconds,
     )
 
@@ -56,19 +54,17 @@ def speed(bench: Bench, headlines: int = HEADLINES) -> Iterator[Row]:
     )
 
     textacy = load_textacy()
-    with gzip.open(bench.reuters_news, "rt", encoding="utf-8") as lines:
-        leads = list(
-            dict.fromkeys(lead for line in lines if (lead := json.loads(line).get("abstract", "")).endswith("."))
-        )
+    abstracts = (row.get("abstract", "") for row in json_lines(bench.reuters_news))
+    leads = list(dict.fromkeys(lead for lead in abstracts if lead.endswith(".")))
     kgevent.extract(leads[-10:])  # loads the parser
-    for kind, texts, size in (
+    for kind, texts, batch in (
         ("headline", titles, 1),
-        ("headlines", titles[10:], headlines // 25),
-        ("lead paragraphs", leads, headlines // 100),
+        ("headlines", titles[10:], size // 25),
+        ("lead paragraphs", leads, size // 100),
     ):
-        our_seconds, peer_seconds = (_seconds_on_new_texts(call, texts, size) for call in (kgevent.extract, textacy))
+        our_seconds, peer_seconds = (_seconds_on_new_texts(call, texts, batch) for call in (kgevent.extract, textacy))
         yield Row(
-            f"`kgevent.extract`, {size:,} {kind}, once loaded",
+            f"`kgevent.extract`, {batch:,} {kind}, once loaded",
             f"{our_seconds * 1000:,.1f} ms",
             f"textacy: {peer_seconds * 1000:,.1f} ms",
             peer_seconds / our_seconds,
@@ -82,9 +78,9 @@ def _seconds_on_new_texts(call: Callable[[list[str]], object], texts: list[str],
 
 
 def quality(bench: Bench) -> Iterator[Row]:
-    sys.path.append(str(bench.scoring))
-    yield from _headline_rows(bench, import_module("headline_score"))
-    yield _carb_row(bench, import_module("carb_score"))
+    if bench.has("headlines"):
+        yield from _headline_rows(bench)
+    yield _carb_row(bench)
     yield from _coverage_rows(bench)
     yield from _tree_rows(bench)
 
@@ -93,50 +89,47 @@ def _extract(texts: list[str]) -> list[list[Event]]:
     return Extractor().extract([Document(title=text) for text in texts])
 
 
-def _scores(f1: float, precision: float, recall: float) -> str:
-    return f"F1 {f1:.3f} (precision {precision:.3f}, recall {recall:.3f})"
+def events_by_text(texts: list[str]) -> list[list[dict[str, Any]]]:
+    return [list(map(asdict, events)) for events in _extract(texts)]
 
 
-def _headline_rows(bench: Bench, scorer: Any) -> Iterator[Row]:
-    headlines, gold = (scorer.read(bench.data / f"headlines/{name}.jsonl") for name in ("headlines", "gold"))
-    labels = {row["id"]: row["events"] for row in gold}
+def _headline_rows(bench: Bench) -> Iterator[Row]:
+    rows, gold = (json_lines(bench.data / f"headlines/{name}.jsonl") for name in ("headlines", "gold"))
+    title_of, labels = {row["id"]: row["title"] for row in rows}, [row["events"] for row in gold]
     textacy = load_textacy(lemmas=True)
     for name, case in CASES.items():
-        titles = [case(headline["title"]) for headline in headlines]
-        ours, peer = (
-            [{**event, "doc_id": row["id"]} for row, events in zip(headlines, found, strict=True) for event in events]
-            for found in ([map(asdict, events) for events in _extract(titles)], textacy(titles))
-        )
-        measure = f"{len(titles)} model-labelled headlines, {name}"
-        every, ours = ours, [event for event in ours if event["verb"]]  # the labels cover only verbs
-        yield Row(measure, _scores(*scorer.score(gold, ours)), f"textacy: F1 {scorer.score(gold, peer)[0]:.3f}")
+        titles = [case(title_of[row["id"]]) for row in gold]
+        every = events_by_text(titles)
+        ours = [[event for event in events if event["verb"]] for events in every]  # the labels cover only verbs
+        peer = f"textacy: F1 {headlines.score(labels, textacy(titles)).f1:.3f}"
+        yield Row(f"{len(titles)} model-labelled headlines, {name}", str(headlines.score(labels, ours)), peer)
         if case is str:
             yield Row(
-                "The same, with every event that has no verb counted as wrong", _scores(*scorer.score(gold, every))
+                "The same, with every event that has no verb counted as wrong", str(headlines.score(labels, every))
             )
-            right = [any(scorer.matches(label, event) for label in labels[event["doc_id"]]) for event in ours]
-            ranking = roc_auc_score(right, [event["confidence"] for event in ours])
+            outcomes = [
+                (any(headlines.is_right(label, event) for label in wanted), event["confidence"])
+                for wanted, events in zip(labels, ours, strict=True)
+                for event in events
+            ]
+            ranking = roc_auc_score(*zip(*outcomes, strict=True))
             yield Row("Confidence on those headlines: right events above wrong ones", f"AUC {ranking:.2f}")
 
 
-def _carb_row(bench: Bench, scorer: Any) -> Row:
+def _carb_row(bench: Bench) -> Row:
     sentences = (bench.data / "carb/dev_sentences.txt").read_text(encoding="utf-8").splitlines()
-    gold = scorer.read_gold(bench.data / "carb/dev_gold.tsv")
-
-    def score(found: list[list[dict[str, Any]]]) -> tuple[float, float, float]:
-        tuples = (list(map(_as_written, events)) for events in found)
-        return scorer.score(gold, dict(zip(map(scorer.key, sentences), tuples, strict=True)))
-
-    ours = score([list(map(asdict, events)) for events in _extract(sentences)])
-    return Row(
-        "CaRB, development split", _scores(*ours), f"textacy: F1 {score(load_textacy(lemmas=True)(sentences))[0]:.3f}"
+    labels = carb.read_labels(bench.data / "carb/dev_gold.tsv", sentences)
+    ours, peer = (
+        carb.score(labels, [list(map(_as_written, events)) for events in extract(sentences)])
+        for extract in (events_by_text, load_textacy(lemmas=True))
     )
+    return Row("CaRB, development split", str(ours), f"textacy: F1 {peer.f1:.3f}")
 
 
-def _as_written(event: dict[str, Any]) -> tuple[str, list[str], float]:
+def _as_written(event: dict[str, Any]) -> carb.Extraction:
     roles = ("object", "actor") if event.get("voice") == "passive" else ("actor", "object")
     arguments = [*(event[role] for role in roles), *event.get("modifiers", ())]
-    return event["action"], list(filter(None, arguments)), event.get("confidence", 1.0)
+    return carb.Extraction(event["action"], list(filter(None, arguments)), event.get("confidence", 1.0))
 
 
 def _coverage_rows(bench: Bench) -> Iterator[Row]:

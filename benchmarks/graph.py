@@ -34,7 +34,8 @@ def speed(bench: Bench) -> Iterator[Row]:
 
 def quality(bench: Bench) -> Iterator[Row]:
     yield from _own_tickers(bench)
-    yield from _mention_accuracy(bench)
+    if bench.has("kg/finance"):
+        yield from _mention_accuracy(bench)
     cost = kgevent("kb", "evaluate", bench.data / "kg/findkg", "--forecast", "--split", "valid")
     scores = json.loads(cost.stdout)
     measure = "Forecast on FinDKG's validation weeks, on which its design was chosen: MRR"
@@ -81,17 +82,15 @@ def _linking_speed(bench: Bench) -> Iterator[Row]:
     import spacy
     from spacy.matcher import PhraseMatcher
 
-    finance, folder = bench.data / "kg/finance", _unlinked_copy(bench)
-    cost, run = kgevent("link", "--run", folder, "--kb", finance), Run(folder)
+    folder, graph = _unlinked_copy(bench), load_graph("default")
+    cost, run = kgevent("link", "--run", folder, "--kb", "default"), Run(folder)
     table = run.events()
-    yield Row(
-        f"`kgevent link`, {len(table):,} events, finance graph", f"{len(table) / cost.seconds:,.0f} events/s ({cost})"
-    )
+    yield Row(f"`kgevent link`, {len(table):,} events", f"{len(table) / cost.seconds:,.0f} events/s ({cost})")
 
-    graph, table = load_graph(finance), table.slice(0, 50_000)
+    table = table.slice(0, 50_000)
     events, documents = to_events(table), to_documents(run.documents())
     documents = [documents[row] for row in table["doc_row"].to_pylist()]
-    yield Row("`Linker(graph)`, finance graph", f"{best_seconds(lambda: Linker(graph)):.2f} s")
+    yield Row("`Linker(graph)`, the built-in graph", f"{best_seconds(lambda: Linker(graph)):.2f} s")
     linker = Linker(graph)
     ours = len(events) / best_seconds(lambda: linker.link(events, documents), 1)
     nlp = spacy.blank("en")

@@ -1,5 +1,6 @@
 """What every benchmark section uses: the data folder, timers and the row of the table."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -8,8 +9,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
+from xopen import xopen
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,11 @@ class Cost:
 @dataclass(frozen=True)
 class Bench:
     data: Path  # public data sets, laid out as docs/data.md says
-    scoring: Path  # headline_score.py and carb_score.py
     work: Path  # scratch space, shared by the sections
+
+    def has(self, name: str) -> bool:
+        """Whether one of the unpublished sets is there. If not, its rows are left out."""
+        return (self.data / name).exists()
 
     @property
     def reuters_news(self) -> Path:
@@ -53,6 +59,11 @@ class Bench:
         """The whole Reuters corpus, extracted with the defaults (once per work folder)."""
         kgevent("extract", self.reuters_news, "--run", self.work / "reuters")
         return self.work / "reuters"
+
+
+def json_lines(path: Path) -> list[dict[str, Any]]:
+    with xopen(path, "rb") as lines:
+        return list(map(json.loads, lines))
 
 
 def process(*command: object) -> Cost:

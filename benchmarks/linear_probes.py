@@ -1,7 +1,5 @@
 """What a user gets by putting frozen vectors under a linear model. Each probe takes a matrix of vectors."""
 
-import gzip
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,13 +8,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
 
+from benchmarks.harness import json_lines
+
 TRAIN_TWEETS, FEW_TWEETS, TEST_TWEETS = 8000, 500, 4000
 TRAIN_UNTIL, VALID_UNTIL = "2017-02-28", "2017-06-30"
-
-
-def _rows(path: Path) -> list[dict[str, Any]]:
-    with gzip.open(path) as lines:
-        return list(map(json.loads, lines))
 
 
 def _predicted(train: Any, labels: np.ndarray, test: Any) -> np.ndarray:
@@ -43,7 +38,7 @@ class Task:
 
 def topics(data: Path) -> Task:
     """Accuracy with all training labels, and with few."""
-    rows = _rows(data / "topics/tweets.jsonl.gz")
+    rows = json_lines(data / "topics/tweets.jsonl.gz")
     rows = rows[:TRAIN_TWEETS] + rows[-TEST_TWEETS:]
     texts, places = [row["title"] for row in rows], np.arange(len(rows))
     splits = [(places < count, [places >= TRAIN_TWEETS]) for count in (TRAIN_TWEETS, FEW_TWEETS)]
@@ -52,7 +47,7 @@ def topics(data: Path) -> Task:
 
 def company_sentiment(data: Path) -> Task:
     """Accuracy on every fifth headline, and on those of them whose companies' labels differ."""
-    rows = _rows(data / "linking/sentfin.jsonl.gz")
+    rows = json_lines(data / "linking/sentfin.jsonl.gz")
     items = [(number, row, mention) for number, row in enumerate(rows) for mention in row["mentions"]]
     test = np.array([number % 5 == 0 for number, *_ in items])
     differ = np.array([len({mention["sentiment"] for mention in row["mentions"]}) > 1 for _, row, _ in items])

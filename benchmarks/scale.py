@@ -1,13 +1,12 @@
 """The main job on two million distinct headlines, beside a tenth of them."""
 
-import gzip
 import json
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks.harness import Bench, Row, best_seconds, kgevent
+from benchmarks.harness import Bench, Row, best_seconds, json_lines, kgevent
 
 SMALL, LARGE = 200_000, 2_000_000
 ARTICLES = 100_000_000
@@ -15,8 +14,7 @@ ARTICLES = 100_000_000
 
 def write_headlines(bench: Bench, count: int) -> Path:
     """Real headlines, each with a code of its own, so that no cache helps and the vocabulary keeps growing."""
-    with gzip.open(bench.reuters_news, "rt", encoding="utf-8") as lines:
-        records = [json.loads(line) for line in lines]
+    records = json_lines(bench.reuters_news)
     path = bench.work / f"headlines-{count}.jsonl"
     with path.open("w", encoding="utf-8") as stream:
         for number in range(count):
@@ -35,13 +33,18 @@ def speed(bench: Bench) -> Iterator[Row]:
         run = bench.work / f"scale-{count}"
         stages = {
             "extract": ["extract", write_headlines(bench, count)],
-            "link": ["link", "--kb", bench.data / "kg/finance"],
+            "link": ["link"],
             "embed": ["embed", "--method", "ntn"],
         }
         for stage, arguments in stages.items():
             cost = kgevent(*arguments, "--run", run)
             seconds[stage, count] = cost.seconds
             yield Row(f"`{stage}`, {count:,} headlines", f"{cost}; {count / cost.seconds:,.0f} a second")
+    for filters in (["--type", "acquisition"], ["--ticker", "BA", "--since", "2005-01-01"]):
+        cost = kgevent("events", *filters, "--run", run)
+        yield Row(
+            f"`events {' '.join(filters)}`, {LARGE:,} headlines", f"{cost}; {cost.stdout.count(chr(10)) - 1:,} rows"
+        )
     search = EventIndex(run).search
     yield Row(
         f"`similar` once loaded, {LARGE:,} headlines", f"{best_seconds(lambda: search('Oracle sues Google')):.2f} s"

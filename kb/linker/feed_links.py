@@ -32,7 +32,8 @@ class FeedLinks:
         if entity and is_todays and context.day:
             # Today's members are the companies that went on to succeed, so a feed with tags must vouch for each.
             known = [ticker for ticker in entity.tickers if self._feed.has_listed(ticker_key(ticker), context.day)]
-            return link._replace(ticker=known[0]) if known else NO_LINK if context.tickers else link
+            has_tags = context.tickers or self._feed.has_tags(context.day)
+            return link._replace(ticker=known[0]) if known else NO_LINK if has_tags else link
         return link
 
     def _overrules(self, match: TagMatch, link: Link, is_todays: bool) -> bool:

@@ -78,6 +78,9 @@ class FeedNames:
     def has_listed(self, ticker: str, day: str | None) -> bool:
         return self.owns(ticker, "", day)
 
+    def has_tags(self, day: str | None) -> bool:
+        return bool(self.lessons) and self.lessons[0].day <= (day or "")
+
     def has_name(self, ticker: str, day: str | None) -> bool:
         return self.owns(ticker, _ANY, day)
 

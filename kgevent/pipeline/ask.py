@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError, check_choice
 from kgevent.kb.stage.party_table import party_table_path
+from kgevent.kb.stage.survivors import check_no_survivors_are_favoured
 from kgevent.pipeline.extract import update_events
 from kgevent.pipeline.link import update_links
 from kgevent.questions.filters import Filters, PartyTable, as_words
@@ -131,7 +132,10 @@ def study(
     settings = event_study.StudySettings(
         tuple(dict.fromkeys(map(str.lower, names))), days, model, drift_days, all_links
     )
-    return study_on(opened, _market(prices, index, calendar), chosen, settings, method)
+    market = _market(prices, index, calendar)
+    update_links(opened)
+    check_no_survivors_are_favoured(opened, chosen.values("ticker") or market.tickers)
+    return study_on(opened, market, chosen, settings, method)
 
 
 def study_on(run: Run, market: "Market", filters: Filters, settings: "StudySettings", method: str | None) -> "Study":

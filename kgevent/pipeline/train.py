@@ -15,6 +15,7 @@ from kgevent.embedding.settings import METHODS
 from kgevent.errors import KgeventError, check_choice
 from kgevent.kb.stage.graph import run_graph
 from kgevent.kb.stage.linking import stored_graph
+from kgevent.kb.stage.survivors import check_no_survivors_are_favoured
 from kgevent.pipeline.embed import encoder_until
 from kgevent.pipeline.link import update_links
 from kgevent.pipeline.predictors import open_predictor
@@ -80,6 +81,7 @@ def train(
     _check_market(market, settings)
     with opened.lock():
         update_links(opened)
+        check_no_survivors_are_favoured(opened, market.tickers)
         corpus = Corpus.read(opened, market.sessions, settings.move, 0, market.last_day + 1)
         check_times_are_not_dates(corpus.documents["published"], market.sessions.zone)
         splits = plan_splits(settings, market.sessions, *_overlap(opened, corpus, market))

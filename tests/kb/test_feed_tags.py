@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 import kgevent
@@ -67,3 +69,23 @@ def test_a_suitor_does_not_take_the_ticker_of_its_target(linked_news):
     own = [(f"2015-03-0{day}", f"Norvale cuts {day}00 jobs", "NRV") for day in (2, 3)]
     found = linked_news(*own, *((f"2015-04-{day}", f"Halden raises bid to ${day}", "NRV") for day in range(10, 29)))
     assert not any(links for title, links in found.items() if title.startswith("Halden"))
+
+
+def test_a_feed_with_tags_vouches_for_todays_members_in_its_untagged_records_too(linked_news):
+    found = linked_news(("2015-03-02", "Oracle cuts jobs", "ORCL"), ("2015-03-09", "Microsoft sues Oracle"))
+    assert found["Microsoft sues Oracle"] == {"Oracle": ("ORCL", "self")}
+
+
+def test_todays_members_never_choose_the_stocks_of_a_study_or_a_model(linked_news, tmp_path):
+    news = [(f"2015-03-{day}", f"{name} cuts {day}0 jobs") for day, name in ((10, "Oracle"), (17, "Norvale"))]
+    linked_news(*news)
+    days = pd.bdate_range("2015-01-02", "2015-05-01")
+    prices = pd.concat(
+        pd.DataFrame({"date": days, "ticker": ticker, "close": 50 + np.sin(np.arange(len(days)) + shift)})
+        for shift, ticker in enumerate(("ORCL", "NRV"))
+    )
+    for call in (kgevent.study, kgevent.train):
+        with pytest.raises(kgevent.KgeventError, match="would leave out NRV"):
+            call(tmp_path / "run", prices=prices)
+    kgevent.link(tmp_path / "run", ["default", pd.DataFrame({"ticker": ["NRV"], "name": ["Norvale"]})])
+    assert set(kgevent.study(tmp_path / "run", prices).events.ticker) == {"ORCL", "NRV"}
