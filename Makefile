@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 INSTALL = $(BIN)/pip install --no-compile -c constraints.txt
 TREE = build/tree
 
-.PHONY: demo test lint benchmark resources
+.PHONY: demo test lint benchmark resources compile
 
 demo: $(VENV)/installed
 	$(BIN)/kgevent demo
@@ -15,6 +15,10 @@ test: resources
 # Downloads and compiles what the tests share, so that their processes don't wait on each other for it.
 resources: $(VENV)/installed-dev
 	$(BIN)/python -c 'import kgevent.text.extractor as t, kgevent.embedding.words.sources as w; t.prepare(); w.pretrained_words()'
+
+# An edited rule runs as plain Python until this is made.
+compile: $(VENV)/installed-dev
+	$(BIN)/python setup.py -q build_ext --inplace
 
 benchmark: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -28,13 +32,19 @@ lint: $(VENV)/installed-dev
 	cd $(TREE) && $(abspath $(BIN))/lint-imports --no-cache
 
 $(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+	$(PYTHON) -m venv $(VENV) && touch $(VENV)/unfinished
+
+# If the first install fails, the new environment goes, so that the next try can be with another PYTHON.
+define install
+	$(INSTALL) -e '$(1)' || { test -e $(VENV)/unfinished && rm -rf $(VENV); exit 1; }
+	rm -f $(VENV)/unfinished && touch $@
+endef
 
 $(VENV)/installed: setup.cfg | $(BIN)/python
-	$(INSTALL) -e . && touch $@
+	$(call install,.)
 
 $(VENV)/installed-dev: setup.cfg | $(BIN)/python
-	$(INSTALL) -e '.[dev,stanza,cluster]' && touch $@
+	$(call install,.[dev,words,stanza,cluster])
 
 $(VENV)/installed-bench: setup.cfg | $(BIN)/python
-	$(INSTALL) -e '.[bench]' && touch $@
+	$(call install,.[bench,words,cluster])

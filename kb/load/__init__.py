@@ -3,7 +3,7 @@
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from kgevent.kb.load.tables import NotAGraph, add_companies, read_table
 from kgevent.kb.load.wikidata import read_wikidata
 from kgevent.readers.companies import is_sec_list, read_sec_list
 from kgevent.readers.sources import files_in, open_bytes, suffix
+from kgevent.readers.workbooks import WORKBOOKS, sheets
 from kgevent.stamps import stamp
 
 DEFAULT = "default"  # as a source: the built-in graph
@@ -25,7 +26,7 @@ TABLES = "kgevent-tables-"  # starts the name of a temporary folder
 
 _RDF = (".ttl", ".nt", ".nq", ".trig", ".n3")
 _JSON = (".json", ".jsonld", ".jsonl", ".ndjson")
-_SUFFIXES = (*_RDF, *_JSON, ".tsv", ".csv", ".txt")
+_SUFFIXES = (*_RDF, *_JSON, ".tsv", ".csv", ".txt", *WORKBOOKS)
 
 Sources = str | Path | Sequence[str | Path]
 
@@ -134,8 +135,23 @@ def _read(path: Path, builder: GraphBuilder) -> None:
         add_companies(read_sec_list(path), builder)
     elif suffix(path) in _JSON:
         read_wikidata(path, builder)
+    elif suffix(path) in WORKBOOKS:
+        _read_workbook(path, builder)
     else:
         read_table(path, builder)
+
+
+def _read_workbook(path: Path, builder: GraphBuilder) -> None:
+    """A sheet that is no table of a graph, such as one of notes, is passed over."""
+    before = len(builder)
+    for name, sheet in sheets(path):
+        try:
+            with suppress(NotAGraph):
+                read_table(sheet, builder)
+        except KgeventError as error:
+            raise KgeventError(str(error).replace(str(sheet), f"{path}, sheet {name}")) from error
+    if len(builder) == before:
+        raise NotAGraph(f"{path}: no sheet has a header such as ticker,name or id,label or head,relation,tail.")
 
 
 def _is_json_ld(path: Path) -> bool:

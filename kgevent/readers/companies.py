@@ -51,7 +51,7 @@ def read_companies(path: str | Path) -> list[Company]:
             raise KgeventError(f"{path}, line {row.line}: {row.reason}.")
         cells = {role: _tidy(row[1].get(columns.get(role, "\0"), "")) for role in _SPELLINGS}
         # Nasdaq's lists end in a line with their date, and hold issues that exist only for testing.
-        is_footer = next(iter(row[1].values())).startswith("File Creation Time")
+        is_footer = any(cell.startswith("File Creation Time") for cell in row[1].values())
         if not is_footer and cells["test"] != "Y":
             rows[row[0]] = cells
     dates = DateReader(path, lambda: [row[role] for row in rows.values() for role in ("start", "end")])

@@ -1,9 +1,11 @@
 import json
 
 import numpy as np
+import openpyxl
 import pytest
 
 import kgevent
+from kgevent.errors import KgeventError
 from kgevent.kb.linker import Linker
 from kgevent.kb.load import load_graph
 from kgevent.kb.transe import TransESettings, fit_transe
@@ -83,3 +85,17 @@ def test_saved_vectors_rank_heads_too(tmp_path):
     vectors = EntityVectors.load(tmp_path / "vectors")
     heads, tails = (np.array([vectors.row(fact[side]) for fact in facts]) for side in (0, 2))
     assert (vectors.scores(tails, np.zeros(30, int), heads=True).argmax(1) == heads).mean() > 0.9
+
+
+def test_a_workbook_is_a_list_too(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes", "on", "the list"])
+    sheet = book.create_sheet("Members")
+    for row in (["Our universe"], [], ["Symbol", "Company Name"], ["NRV", "Norvale Corp"], [7203, "Corvane"]):
+        sheet.append(row)
+    book.save(tmp_path / "list.xlsx")
+    assert [tuple(entity.tickers) for entity in load_graph(tmp_path / "list.xlsx").entities] == [("NRV",), ("7203",)]
+    sheet.append(["BWL"])
+    book.save(tmp_path / "list.xlsx")
+    with pytest.raises(KgeventError, match=r"list.xlsx, sheet Members, line 6: the name is empty"):
+        load_graph(tmp_path / "list.xlsx")

@@ -30,6 +30,8 @@ def served(tmp_path, monkeypatch):
         monkeypatch.setattr(resources, "cache_folder", lambda: tmp_path / "cache")
         monkeypatch.setattr(resources, "SPACY_URL", url + "/{0}.whl")
         monkeypatch.setattr(downloads, "CONDA_CHANNEL", url + "/channel")
+        (tmp_path / "config.cfg").write_text("model")
+        monkeypatch.setitem(resources.CHECKSUMS, "en_toy", resources.checksum(tmp_path))
         yield folder
         server.shutdown()
 
@@ -41,19 +43,32 @@ def publish_on_channel(served, sha256=None):
         for name in (f"site-packages/{CONFIG}", "unused/large.bin"):
             member = tarfile.TarInfo(name)
             member.size = 5
-            archive.addfile(member, io.BytesIO(b"conda"))
+            archive.addfile(member, io.BytesIO(b"model"))
     record = {"name": "spacy-model-en_toy", "version": "3.8.0", "build": "0", "build_number": 0, "subdir": "noarch"}
     record["sha256"] = sha256 or hashlib.sha256(package.read_bytes()).hexdigest()
     package.with_name("repodata.json").write_text(json.dumps({"packages": {package.name: record}}))
 
 
+def publish_by_makers(served, config):
+    with zipfile.ZipFile(served / "en_toy.whl", "w") as wheel:
+        wheel.writestr(CONFIG, config)
+        wheel.writestr(CONFIG.replace("config.cfg", "README"), "from the makers")
+
+
 def test_the_makers_come_first_and_then_the_cache_serves(served):
     publish_on_channel(served)
-    with zipfile.ZipFile(served / "en_toy.whl", "w") as wheel:
-        wheel.writestr(CONFIG, "makers")
-    assert (find_model() / "config.cfg").read_text() == "makers"
+    publish_by_makers(served, "model")
+    assert (find_model() / "README").exists()
     (served / "en_toy.whl").unlink()
-    assert (find_model() / "config.cfg").read_text() == "makers"
+    assert (find_model() / "README").exists()
+
+
+def test_an_altered_archive_is_not_used(served):
+    publish_by_makers(served, "altered")
+    with pytest.raises(KgeventError, match="Could not download en_toy"):
+        find_model()
+    publish_on_channel(served)
+    assert (find_model() / "config.cfg").read_text() == "model"
 
 
 def test_the_channel_is_second_checked_and_only_the_used_part_is_kept(served, tmp_path):
@@ -61,7 +76,7 @@ def test_the_channel_is_second_checked_and_only_the_used_part_is_kept(served, tm
     with pytest.raises(KgeventError, match="Could not download en_toy.*KGEVENT_DATA"):
         find_model()
     publish_on_channel(served)
-    assert (find_model() / "config.cfg").read_text() == "conda"
+    assert (find_model() / "config.cfg").read_text() == "model"
     assert [path.name for path in (tmp_path / "cache").rglob("*") if path.suffix != ".lock"] == ["en_toy", "config.cfg"]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from kgevent import resources
 from kgevent.console import log
 from kgevent.embedding.words.table import WordTable
 from kgevent.embedding.words.vocabulary import split_words
-from kgevent.errors import KgeventError
+from kgevent.errors import KgeventError, import_extra
 from kgevent.stamps import stamp
 from kgevent.text import lexicon
 
@@ -45,14 +44,8 @@ def _distilled(source: str) -> WordTable:
     return WordTable.load(resources.cached(f"words-{source}-{recipe}", build), source)
 
 
-def _need_gensim() -> None:
-    """It has no wheel for Python 3.14, so it is not installed there."""
-    if not find_spec("gensim"):
-        raise KgeventError("These word vectors need gensim. Run `pip install gensim`, or use --words auto.")
-
-
 def skipgram_words(texts: Sequence[str], dim: int, seed: int) -> WordTable:
-    _need_gensim()
+    import_extra("gensim", "words")
     from gensim.models import Word2Vec
 
     shared: dict[str, str] = {}  # one string for each distinct word
@@ -72,7 +65,7 @@ def skipgram_words(texts: Sequence[str], dim: int, seed: int) -> WordTable:
 
 def file_words(path: Path) -> WordTable:
     """A word2vec (text, or binary if named .bin) or GloVe file. Of two spellings of a word, the earlier counts."""
-    _need_gensim()
+    import_extra("gensim", "words")
     from gensim.models import KeyedVectors
     from gensim.utils import open as open_compressed
 
