@@ -16,6 +16,7 @@ SECTIONS = (
     "graph",
     "vectors",
     "own_model",
+    "prose",
     "prices",
     "planted",
     "direction",

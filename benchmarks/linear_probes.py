@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import json_lines
 
-TRAIN_TWEETS, FEW_TWEETS, TEST_TWEETS = 8000, 500, 4000
+TRAIN_TWEETS, FEW_LABELS, TEST_TWEETS = 8000, 500, 4000
 TRAIN_UNTIL, VALID_UNTIL = "2017-02-28", "2017-06-30"
 
 
+@threadpool_limits.wrap(1)  # the solver is many times slower on more
 def _predicted(train: Any, labels: np.ndarray, test: Any) -> np.ndarray:
     return LogisticRegression(C=10, max_iter=300).fit(normalize(train), labels).predict(normalize(test))
 
@@ -41,7 +43,7 @@ def topics(data: Path) -> Task:
     rows = json_lines(data / "topics/tweets.jsonl.gz")
     rows = rows[:TRAIN_TWEETS] + rows[-TEST_TWEETS:]
     texts, places = [row["title"] for row in rows], np.arange(len(rows))
-    splits = [(places < count, [places >= TRAIN_TWEETS]) for count in (TRAIN_TWEETS, FEW_TWEETS)]
+    splits = [(places < count, [places >= TRAIN_TWEETS]) for count in (TRAIN_TWEETS, FEW_LABELS)]
     return Task(texts[:TRAIN_TWEETS], texts, None, np.array([row["topic"] for row in rows]), splits)
 
 

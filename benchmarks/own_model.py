@@ -35,7 +35,7 @@ _AROUND = 4  # words on each side of a name
 
 def quality(bench: Bench) -> Iterator[Row]:
     tasks = {"topics": probes.topics(bench.data), "sentiment": probes.company_sentiment(bench.data)}
-    runs = [_run_of(bench.work / name, task.unlabelled) for name, task in tasks.items()]
+    runs = [run_of(bench.work / name, task.unlabelled) for name, task in tasks.items()]
 
     def row(name: str, vectors: Sequence[Any]) -> Row:
         scores = [score for task, own in zip(tasks.values(), vectors, strict=True) for score in task.scores(own)]
@@ -47,8 +47,8 @@ def quality(bench: Bench) -> Iterator[Row]:
     encoders = [fit_encoder(run, EmbedSettings()) for run in runs]
     ours = encoded(encoders)
     yield row("Default `ntn`", ours)
-    yield row("all-MiniLM-L6-v2, of the text and of the words around the name", list(map(_minilm, tasks.values())))
-    yield row("TF-IDF, of the text and of the words around the name", list(map(_tf_idf, tasks.values())))
+    yield row("all-MiniLM-L6-v2, of the text and of the words around the name", list(map(minilm, tasks.values())))
+    yield row("TF-IDF, of the text and of the words around the name", list(map(tf_idf, tasks.values())))
     for part in PARTS:
         yield row(f"`ntn` without its {part} columns", [_without(part, vectors, encoders[0]) for vectors in ours])
     for name, options in {"`ntn --words spacy`": {"words": "spacy"}, "`ntn --words skipgram`": {"words": "skipgram"},
@@ -58,7 +58,7 @@ def quality(bench: Bench) -> Iterator[Row]:
     yield _market(bench)
 
 
-def _run_of(folder: Path, texts: list[str]) -> Run:
+def run_of(folder: Path, texts: list[str]) -> Run:
     news = folder.with_suffix(".jsonl")
     news.write_text("".join(json.dumps({"title": text}) + "\n" for text in texts), encoding="utf-8")
     kgevent.extract_news(news, folder)
@@ -78,11 +78,11 @@ def _sides(task: probes.Task) -> list[list[str]]:
     return [before, [" ".join(re.findall(r"\w+|[^\w\s]", part[2])[:_AROUND]) for part in parts]] if parts else []
 
 
-def _minilm(task: probes.Task) -> np.ndarray:
+def minilm(task: probes.Task) -> np.ndarray:
     return np.hstack([teacher().encode(texts) for texts in (task.texts, *_sides(task))])
 
 
-def _tf_idf(task: probes.Task) -> Any:
+def tf_idf(task: probes.Task) -> Any:
     train = np.flatnonzero(task.splits[0][0])
     counter = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True, token_pattern=r"\w+|[^\w\s]")
     return hstack(
@@ -130,6 +130,6 @@ def _market(bench: Bench) -> Row:
         pooling @ teacher().encode(titles),
         pooling @ counter.transform(titles),
     )
-    ours, minilm, tf_idf = (probes.market_reaction(one, table.date.to_numpy(), returns) for one in vectors)
+    ours, sentences, words = (probes.market_reaction(one, table.date.to_numpy(), returns) for one in vectors)
     measure = "Correlation with the three-day abnormal return, Reuters and the S&P 500"
-    return Row(measure, f"{ours:.3f}", f"all-MiniLM-L6-v2: {minilm:.3f}; TF-IDF: {tf_idf:.3f}")
+    return Row(measure, f"{ours:.3f}", f"all-MiniLM-L6-v2: {sentences:.3f}; TF-IDF: {words:.3f}")

@@ -63,17 +63,19 @@ def _small_run(bench: Bench) -> Path:
 
 
 def _encoding_rates(run: Path) -> Iterator[Row]:
-    """Each input is timed once, so that no cache has seen it."""
+    """Ours is timed once on each input, so that no cache has seen it."""
     from sentence_transformers import SentenceTransformer
 
-    encoder, peer = kgevent.load(run, "ntn"), SentenceTransformer(MODEL, device="cpu")
-    peer = peer.bfloat16() if has_bfloat16("cpu") else peer
-    encoder.encode_news("Norvale buys Brightwell")
-    peer.encode(["a buys b"])
+    encoder, peers = kgevent.load(run, "ntn"), {"all-MiniLM-L6-v2": SentenceTransformer(MODEL, device="cpu")}
+    if has_bfloat16("cpu"):
+        peers["in bfloat16"] = SentenceTransformer(MODEL, device="cpu").bfloat16()
+    encoder.encode_news("Norvale said on Monday that it has agreed to buy the rest of Brightwell.")  # loads the parser
     events = to_events(Run(run).events().slice(0, ENCODED))
     tuples = list(dict.fromkeys(event.triple for event in events if event.verb))[: ENCODED // 5]
-    titles = Run(run).documents(["title"])["title"].unique().to_pylist()[-ENCODED:]
+    distinct = Run(run).documents(["title"])["title"].unique().to_pylist()
+    titles, others = distinct[-ENCODED:], distinct[:PEER_ENCODED]
     for measure, encode, inputs in (
+        (f"`encode_news`, {PEER_ENCODED:,} headlines, extraction included", encoder.encode_news, others),
         ("`encode`, extracted events", encoder.encode, events),
         ("`encode`, tuples, which it must first give types", encoder.encode, tuples),
         (f"`encode_news`, {ENCODED:,} headlines, extraction included", encoder.encode_news, titles),
@@ -82,9 +84,12 @@ def _encoding_rates(run: Path) -> Iterator[Row]:
             one if isinstance(one, str) else scores.sentence(one) for one in inputs[:: len(inputs) // PEER_ENCODED]
         ]
         rate = len(inputs) / best_seconds(partial(encode, inputs), 1)
-        peer_rate = len(texts) / best_seconds(partial(peer.encode, texts, batch_size=128), 1)
-        peer_figure = f"all-MiniLM-L6-v2{' in bfloat16' * has_bfloat16('cpu')}: {peer_rate:,.0f} /s"
-        yield Row(measure, f"{rate:,.0f} /s", peer_figure, rate / peer_rate)
+        rates = {
+            name: len(texts) / best_seconds(partial(peer.encode, texts, batch_size=128), 2)
+            for name, peer in peers.items()
+        }
+        figures = "; ".join(f"{name}: {own:,.0f} /s ({rate / own:.1f}x)" for name, own in rates.items())
+        yield Row(measure, f"{rate:,.0f} /s", figures, rate / max(rates.values()))
 
 
 def _training_rate(run: Path) -> Row:
@@ -121,7 +126,7 @@ def _training_rate(run: Path) -> Row:
 def quality(bench: Bench) -> Iterator[Row]:
     run, sets = bench.reuters_run(), bench.data / "similarity"
     small = Run(_small_run(bench))
-    kgevent.link(small.path, bench.data / "kg/finance")
+    kgevent.link(small.path, bench.data / "kg/finance" if bench.has("kg/finance") else "default")
     encoders = {method: kgevent.embed(small.path, method) for method in METHODS if "text" not in METHODS[method].READS}
     ntn, titles_and_leads = kgevent.embed(run), scores.title_and_lead_events(Run(run))
 

@@ -37,11 +37,13 @@ class Lengths(NamedTuple):
 
 
 OF_EVENT = Lengths(1.0, 1.1, 1.2, 0.25)
-OF_TEXT = Lengths(0.4, 1.0, 0.85, 0.55)
-EVERYDAY_WEIGHT = 0.4  # in an event's slot; the network has read such a word already
+OF_TEXT = Lengths(0.3, 1.3, 0.9, 0.55)
+EVERYDAY_WEIGHT = 0.6  # in an event's slot; the network has read such a word already
 HALF_DETAILED = 0.7  # names, numbers and words of modifiers: with this many, they get half their share
+LEAD = 30  # tokens; news says what it is about first, so later words weigh ever less
 SPELLING = 0.2  # beside 1 for a text's latent topics
 BACKGROUND = 0.35  # the weight of a text's words that are not near the company in focus, whose weight is 1 more
+FOCUSED = 1.3  # times the signals, when a text is read as news of one company
 OWN_EVENT = 3.0  # against 1 for an event in which the company has no part
 _SHARES = (176, 240, 160)  # of meaning, wording and signals
 
@@ -108,19 +110,20 @@ class Details:
         """A whole vector for each of `focus.rows`, given the network's vector of each event."""
         whole, near = focus.tokens, focus.near
         everywhere = np.ones(len(whole.ids))
+        leading = (1 + (np.arange(len(whole.ids)) - whole.bounds[whole.owners]) / LEAD) ** -0.5
         meaning = _mixed(
-            self.meaning.sums(whole, everywhere, words), self.meaning.sums(near, focus.nearness, words), focus
+            self.meaning.sums(whole, leading, words), self.meaning.sums(near, focus.nearness, words), focus
         )
         # What precedes the name fills the columns backwards, so that "sues Norvale" is not "Norvale sues".
         before, after = (self.wording.topics(near, focus.nearness * (focus.sides == side)) for side in (-1, 1))
         topics = _mixed(self.wording.topics(whole, everywhere), before[:, ::-1] + after, focus)
         spellings = unit_rows(self.wording.spellings(whole, whole.is_word))[focus.rows]
-        networks = unit_rows(networks)
+        networks, asked = unit_rows(networks), np.where(focus.is_asked, FOCUSED, 1)[:, None]
         parts = (
             unit_rows(news.sums(networks)[focus.rows] + (OWN_EVENT - 1) * (focus.own_events @ networks)),
             meaning,
             unit_rows(topics + SPELLING * spellings),
-            self.signals.fold(signals.of_news(news, focus, self.signals)),
+            self.signals.fold(signals.of_news(news, focus, self.signals)) * asked,
         )
         return unit_rows(
             np.hstack([part * length for part, length in zip(parts, OF_TEXT, strict=True)], dtype=np.float32)

@@ -1,24 +1,36 @@
 """What a word means in this run's news: the mean of the states that a sentence model gives it there.
 
 A sentence model's vector is the mean of its tokens' states, so the sum of these rows comes near it, with no
-transformer at encoding time. A word that the model was not shown gets a linear map of its pretrained vector.
+transformer at encoding time. Least squares then bring the sums nearer still. A word that the model was not shown gets
+a linear map of its pretrained vector.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kgevent.console import log, progress
 from kgevent.embedding.details.tokens import Tokens, bags, rarity, repeats, rows_in, text_counts
-from kgevent.embedding.words.table import principal_axes
+from kgevent.embedding.words.table import principal_axes, unit_rows
 
 WordVectors = Callable[[Sequence[str]], np.ndarray]  # from the encoder's own word table
 
 TAUGHT_CHARACTERS = 2_000_000  # about 15 s on two cores
 MAX_WORDS = 30_000
+PRIOR_TEXTS = 15  # a word's mean state counts as much as this many texts, when its row is fitted to them
+WHITENING = 0.2  # 1 would give every column the same spread
 _TEXTS_AT_ONCE = 4096
+
+
+class Taught(NamedTuple):
+    """What the sentence model made of the first texts."""
+
+    sums: np.ndarray  # of each word's states
+    counts: np.ndarray
+    texts: np.ndarray  # the mean state of each
 
 
 @dataclass(frozen=True)
@@ -38,23 +50,57 @@ class Meaning:
         pretrained = np.pad(words([tokens.words[id] for id in kept]), [(0, 0), (0, 1)], constant_values=1)
         fallback = np.eye(pretrained.shape[1], pretrained.shape[1] - 1, dtype=np.float32)
         rows = pretrained @ fallback
-        if teach and len(kept) and (taught := _taught(texts, tokens)):
-            rows, fallback = _blended(taught[0][kept], taught[1][kept], pretrained)
+        taught = _taught(texts, tokens) if teach and len(kept) else None
+        if taught:
+            rows, fallback = _blended(taught.sums[kept], taught.counts[kept], pretrained)
         weights = np.sqrt(rarity(np.append(holders[kept], 0), tokens.texts))
         uses = weights[:-1] * holders[kept]
         mean = (uses @ rows / max(uses.sum(), 1)).astype(np.float32)
         fallback[-1] -= mean
         raw = cls(tokens.hashes[kept], rows - mean, weights, fallback)
         # The words' own axes count a little too, since a few texts have fewer axes than there are columns.
-        samples = [raw.sums(tokens, np.ones(len(tokens.ids)), words), fallback[:-1]]
-        axes = principal_axes(np.concatenate(samples))[:, :width]
+        samples = np.concatenate([raw.sums(tokens, np.ones(len(tokens.ids)), words), fallback[:-1]])
+        axes = principal_axes(samples)[:, :width]
         axes = np.pad(axes, [(0, 0), (0, width - axes.shape[1])])
-        return cls(raw.keys, raw.rows @ axes, weights, fallback @ axes)
+        meaning = raw._mapped(axes)
+        if not taught:
+            return meaning
+        spreads = np.sqrt(np.mean((samples @ axes) ** 2, axis=0))
+        scales = spreads.clip(spreads.max() / 10) ** -WHITENING
+        return meaning._fitted_to((taught.texts - mean) @ axes, tokens, words)._mapped(np.diag(scales))
+
+    def _mapped(self, matrix: np.ndarray) -> "Meaning":
+        return replace(self, rows=self.rows @ matrix, fallback=self.fallback @ matrix)
+
+    def _fitted_to(self, wanted: np.ndarray, tokens: Tokens, words: WordVectors) -> "Meaning":
+        """With rows whose sums point more nearly as `wanted` does, for each of the first texts."""
+        from sklearn.linear_model import ridge_regression
+
+        places = np.arange(tokens.bounds[len(wanted)])
+        tokens = tokens.part(places, tokens.owners[places], len(wanted))
+        counts, used = self._bags(tokens, np.ones(len(places)))
+        sums, rows = self.sums(tokens, np.ones(len(places)), words), rows_in(self.keys, tokens.hashes[used])
+        counts.sum_duplicates()
+        counts.data /= np.repeat(np.linalg.norm(sums, axis=1).clip(1e-6), np.diff(counts.indptr))
+        counts, rows = counts[:, rows < len(self.keys)], rows[rows < len(self.keys)]
+        sums, wanted = unit_rows(sums), unit_rows(wanted)
+        # What no sum can reach is left out, or else every row would shrink.
+        errors = wanted / max(np.mean(np.sum(wanted * sums, axis=1)), 0.5) - sums
+        penalty = PRIOR_TEXTS * np.mean(counts.data**2)
+        fitted = self.rows.copy()
+        fitted[rows] += ridge_regression(counts, errors, penalty, solver="sparse_cg", tol=0.01).T.reshape(len(rows), -1)
+        return replace(self, rows=fitted)
+
+    def _bags(self, tokens: Tokens, weights: np.ndarray) -> tuple[csr_array, np.ndarray]:
+        """The weight of each word in each text, and the words' ids."""
+        owners, weights = tokens.owners[tokens.is_word], weights[tokens.is_word]
+        used, ids = np.unique(tokens.ids[tokens.is_word], return_inverse=True)
+        weights = weights * self.weights[rows_in(self.keys, tokens.hashes[used])][ids] / np.sqrt(repeats(owners, ids))
+        return bags(owners, ids, weights, (tokens.texts, len(used))), used
 
     def sums(self, tokens: Tokens, weights: np.ndarray, words: WordVectors) -> np.ndarray:
         """(texts, width), with these weights on the tokens."""
-        owners, weights = tokens.owners[tokens.is_word], weights[tokens.is_word]
-        used, ids = np.unique(tokens.ids[tokens.is_word], return_inverse=True)
+        counts, used = self._bags(tokens, weights)
         rows = rows_in(self.keys, tokens.hashes[used])
         is_known = rows < len(self.keys)
         vectors = np.empty((len(used), self.fallback.shape[1]), dtype=np.float32)
@@ -62,8 +108,7 @@ class Meaning:
         # Unlike a matrix product, einsum rounds a row the same however many others there are.
         pretrained = words([tokens.words[id] for id in used[~is_known]])
         vectors[~is_known] = np.einsum("nd,dw->nw", pretrained, self.fallback[:-1]) + self.fallback[-1]
-        weights = weights * self.weights[rows][ids] / np.sqrt(repeats(owners, ids))
-        return np.asarray(bags(owners, ids, weights, (tokens.texts, len(used))) @ vectors)
+        return np.asarray(counts @ vectors)
 
 
 def _blended(sums: np.ndarray, counts: np.ndarray, pretrained: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -79,8 +124,8 @@ def _blended(sums: np.ndarray, counts: np.ndarray, pretrained: np.ndarray) -> tu
     return ((sums + pretrained @ fallback) / (counts[:, None] + 1)).astype(np.float32), fallback
 
 
-def _taught(texts: Sequence[str], tokens: Tokens) -> tuple[np.ndarray, np.ndarray] | None:
-    """For each word, the sum of its states in the first texts, and their number. None if there is no model."""
+def _taught(texts: Sequence[str], tokens: Tokens) -> Taught | None:
+    """None if there is no model."""
     from kgevent.embedding.sentences import ModelUnavailable, teacher
 
     try:
@@ -93,6 +138,7 @@ def _taught(texts: Sequence[str], tokens: Tokens) -> tuple[np.ndarray, np.ndarra
     stride = 1 + max(map(len, texts))
     places = tokens.owners * stride + tokens.starts
     sums, counts = np.zeros((len(tokens.words), model.dim), np.float32), np.zeros(len(tokens.words))
+    means = np.zeros((len(texts), model.dim), np.float32)
     with progress("Reading with the sentence model", len(texts)) as advance:
         for first in range(0, len(texts), _TEXTS_AT_ONCE):
             owners, starts, states = model.piece_states(texts[first : first + _TEXTS_AT_ONCE])
@@ -103,5 +149,9 @@ def _taught(texts: Sequence[str], tokens: Tokens) -> tuple[np.ndarray, np.ndarra
             mixing = csr_array((shares, (tokens.ids[within], np.arange(len(pieces)))), (len(sums), len(pieces)))
             sums += mixing.astype(np.float32) @ states
             counts += mixing.sum(axis=1)
+            pooling = csr_array(
+                (1 / np.bincount(owners)[owners], (first + owners, np.arange(len(owners)))), (len(texts), len(owners))
+            )
+            means += pooling.astype(np.float32) @ states
             advance(len(texts[first : first + _TEXTS_AT_ONCE]))
-    return (sums, counts) if counts.any() else None
+    return Taught(sums, counts, means) if counts.any() else None

@@ -34,6 +34,7 @@ _LARGE = {"money": 10.0, "percent": 2.0, "count": 5.0}
 _AS_SOURCE = re.compile(r"(?::|\bsays?|\bsaid|-|according to)\s*(?:[A-Z][\w.]*,? ?){0,3}$")
 _SPEAKS = re.compile(r"\s*(?:says?|said)\b", re.IGNORECASE)
 
+HEADLINE = 100  # characters
 OUTCOME = 2.0  # the weight of how a type of news went for the company in focus
 OTHERS = 0.5  # the weight of a type of which the company in focus is no party
 ROLE, PLACE, POLAR, NEARBY, BESIDE = 0.45, 0.5, 0.4, 0.85, 0.6
@@ -107,7 +108,9 @@ def of_news(news: News, focus: Focus, signals: Signals) -> np.ndarray:
     """A row for each of `focus.rows`: what any event of the text has, and what holds for the company in focus."""
     events, column = of_events(news.events, signals), signals.columns
     typed = signals.columns_of(name for name in signals.names if name.startswith(("type ", "direction ")))
-    values = news.sums(events).clip(-1, 1)[focus.rows]
+    # A long text has some of everything, which would drown its words.
+    shares = np.minimum(1, HEADLINE / np.array([len(text) + 1 for text in news.texts], np.float32))[:, None] ** 0.75
+    values = (news.sums(events).clip(-1, 1) * shares)[focus.rows]
     is_party = np.diff(focus.own_parties.indptr) > 0
     values[np.ix_(is_party, typed)] *= OTHERS
     values[:, column["whole text"]] = PLACE * ~focus.is_asked
@@ -115,6 +118,7 @@ def of_news(news: News, focus: Focus, signals: Signals) -> np.ndarray:
     _add_parties(values, news, focus, signals)
     _add_places(values, news, focus, signals)
     _add_polarities(values, focus, signals)
+    values[:, signals.columns_of(_POLAR)] *= shares[focus.rows]
     near, adjacent = focus.near, focus.nearness == 1
     beside = (f"{side:+d} {near.words[id]}" for side, id in zip(focus.sides[adjacent], near.ids[adjacent], strict=True))
     values[near.owners[adjacent], signals.columns_of(beside)] = BESIDE
