@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Iterator
-from itertools import chain
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,26 +15,33 @@ from kgevent.kb.graph import NEWS, Graph
 from kgevent.kb.stage.graph import run_graph
 from kgevent.store.outputs import Output
 from kgevent.store.run import Run
+from kgevent.store.shards import Shard
+from kgevent.store.workers import Workers
 from kgevent.times import known_at
 
 if TYPE_CHECKING:
-    from pyoxigraph import Triple
     from torch_geometric.data import HeteroData
 
 _EVENT_TEXTS = ("id", "actor", "predicate", "object", "modality")
 
 
-def run_statements(run: Run) -> Iterator["Triple"]:
-    from kgevent.kb.rdf.turtle import event_statements, graph_statements
+def turtle_parts(run: Run) -> Iterator[bytes]:
+    """The graph, the facts that the news states, the events and their documents. The run must be linked."""
+    from kgevent.kb.rdf.turtle import as_turtle, graph_statements
 
-    return chain(graph_statements(run_graph(run)), event_statements(run))
+    yield as_turtle(graph_statements(run_graph(run)))
+    yield from Workers().map(partial(_shard_turtle, run.path), run.shards)
+
+
+def _shard_turtle(run: Path, shard: Shard) -> bytes:
+    from kgevent.kb.rdf.turtle import as_turtle, event_statements
+
+    return as_turtle(event_statements(Run(run), shard))
 
 
 def write_turtle(run: Run, out: Output) -> None:
-    """The graph, the facts that the news states, the events and their documents. The run must be linked."""
-    from kgevent.kb.rdf.turtle import write_statements
-
-    write_statements(run_statements(run), out)
+    with out.open() as stream:
+        stream.writelines(turtle_parts(run))
 
 
 def hetero_data(run: Run, vectors: np.ndarray | None = None) -> "HeteroData":

@@ -21,9 +21,7 @@ def run_store(run: Run) -> Store:
 
 
 def _build(run: Run, folder: Path) -> None:
-    from pyoxigraph import Quad
-
-    from kgevent.kb.export import run_statements
+    from kgevent.kb.export import turtle_parts
 
     if folder.exists():  # another command built it meanwhile
         return
@@ -31,6 +29,9 @@ def _build(run: Run, folder: Path) -> None:
     log.info("Building the store for SPARQL. Later queries use it until the run changes.")
     with atomic(folder) as partial:
         store = Store(partial)
-        store.bulk_extend(Quad(*statement) for statement in run_statements(run))
+        with (partial / "run.ttl").open("wb") as stream:
+            stream.writelines(turtle_parts(run))
+        store.bulk_load(path=stream.name, lenient=True)  # Oxigraph wrote it, so it needs no checking
+        Path(stream.name).unlink()
         store.flush()
         del store  # closes its files

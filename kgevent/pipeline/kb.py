@@ -48,7 +48,7 @@ def fetch(
     >>> fetch("AAPL, MSFT", "companies.ttl")
     """
     from kgevent.kb.load.fetch import fetch_graph
-    from kgevent.kb.rdf.turtle import graph_statements, write_statements
+    from kgevent.kb.rdf.turtle import as_turtle, graph_statements
 
     listed = re.split(r"[,\s]+", tickers if isinstance(tickers, str) else ",".join(tickers))
     symbols = list(dict.fromkeys(filter(None, map(clean_ticker, listed))))
@@ -58,7 +58,7 @@ def fetch(
     if not output.is_stdout and output.path.suffix.lower() != ".ttl":
         raise KgeventError(f"--out {out}: the graph is written as Turtle, so its name must end in .ttl.")
     graph = fetch_graph(symbols, endpoint, contact)
-    write_statements(graph_statements(graph), output)
+    output.write(as_turtle(graph_statements(graph)))
     log.info(f"Wrote {len(graph.entities):,} entities and {len(graph.table):,} facts to {output}.")
     return graph
 

@@ -6,8 +6,7 @@ import pytest
 from kgevent import KgeventError
 from kgevent.kb.graph import Entity, Fact, Graph
 from kgevent.kb.load import fingerprint, load_graph
-from kgevent.kb.rdf.turtle import graph_statements, write_statements
-from kgevent.store.outputs import Output
+from kgevent.kb.rdf.turtle import as_turtle, graph_statements
 
 WIKIDATA = """
 @prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
@@ -142,7 +141,7 @@ def test_turtle_round_trips_awkward_text(tmp_path):
         Entity("https://example.org/%zz", "d"),
     ]
     graph = Graph.of(entities, [Fact(awkward, "buys > from", "https://example.org/%zz", "2020-02-02", None, "wire")])
-    write_statements(graph_statements(graph), Output(tmp_path / "graph.ttl"))
+    (tmp_path / "graph.ttl").write_bytes(as_turtle(graph_statements(graph)))
     loaded = load_graph(tmp_path / "graph.ttl")
     assert loaded.entity(awkward) == entities[0]
     assert (list(loaded.facts()), loaded.relations) == (list(graph.facts()), graph.relations)
