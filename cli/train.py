@@ -1,9 +1,18 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from kgevent.cli.options import DEFAULT_RUN, Device, IndexFile, MorePrices, PriceFiles, PriceTicker, RunFolder, Seed
+from kgevent.cli.options import (
+    DEFAULT_RUN,
+    Device,
+    IndexFile,
+    MorePrices,
+    PriceFiles,
+    PriceTicker,
+    RunFolder,
+    Seed,
+    all_prices,
+)
 
 
 def command(
@@ -46,5 +55,5 @@ def command(
     options = dict(locals())
     from kgevent.pipeline.train import train
 
-    files: list[Path] = [*options.pop("prices"), *(options.pop("more_prices") or ())]
+    files = all_prices(options.pop("prices"), options.pop("more_prices"))
     train(prices=files, ablations=options.pop("ablation"), baselines=options.pop("baseline"), **options)

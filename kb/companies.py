@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -16,10 +17,10 @@ _HUB_RELATIONS = {vocabulary.INSTANCE_OF, vocabulary.COUNTRY, "P414", "P159", "P
 
 
 def company_ids(graph: Graph, ticker: str) -> list[str]:
-    key = ticker_key(ticker)
-    return [entity.id for entity in graph.entities if key in map(ticker_key, entity.tickers)]
+    return list(graph.holders.get(ticker_key(ticker), ()))
 
 
+@lru_cache(1)  # each explanation asks twice
 def hubs(graph: Graph) -> np.ndarray:
     """Mask of the entities that it means nothing to have in common: places, classes, exchanges and indexes."""
     mask = np.array([entity.type in _HUB_TYPES for entity in graph.entities], dtype=bool)

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from kgevent.store import files
 from kgevent.store.outputs import output_folder
+from kgevent.tickers import ticker_key
 
 if TYPE_CHECKING:
     import networkx
@@ -107,6 +108,15 @@ class Graph:
     def rows(self) -> dict[str, int]:
         """Entity id -> position in `entities`."""
         return {entity.id: row for row, entity in enumerate(self.entities)}
+
+    @cached_property
+    def holders(self) -> dict[str, list[str]]:
+        """`ticker_key` -> the ids of the entities that have that ticker."""
+        holders: dict[str, list[str]] = {}
+        for entity in self.entities:
+            for key in set(map(ticker_key, entity.tickers)):
+                holders.setdefault(key, []).append(entity.id)
+        return holders
 
     @cached_property
     def triples(self) -> np.ndarray:

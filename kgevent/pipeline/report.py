@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -143,5 +144,5 @@ def _models(predictors: list[Predictor], tickers: list[str], days: int, mentions
         return []
     from kgevent.reporting.model_section import model_section
 
-    # Each model lets go of its news once it is explained.
-    return [model_section(open_predictor(one.run, one.name), tickers, days, mentions) for one in predictors]
+    # A copy of each lets go of its news once it is explained.
+    return [model_section(copy(one), tickers, days, mentions) for one in predictors]

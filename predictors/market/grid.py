@@ -18,7 +18,7 @@ PRICE_COLUMNS = ("open", "high", "low", "close")
 PRICE_FEATURES = ("close", "high", "low")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Market:
     """`adjusted[column]` is (days, tickers), NaN where there is no price. Nothing is filled in.
 

@@ -1,8 +1,9 @@
 """All that one training learned, up to one cut-off. It never changes once saved."""
 
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -43,7 +44,7 @@ class Fit:
 
     def __init__(self, folder: Path, settings: TrainSettings) -> None:
         self.folder, self.settings = folder, settings
-        self._volatility: tuple[Market, np.ndarray | None] | None = None
+        self._price_inputs = lru_cache(1)(self._read_prices)  # each explanation asks for them again
         self._stored = files.read_json(folder / "fit.json")
         with files.reading(folder / "fit.json"):
             self.split, self.universe = Split(**self._stored["split"]), Universe(**self._stored["universe"])
@@ -98,9 +99,10 @@ class Fit:
 
     def dataset(self, news: StockNews, market: Market) -> Dataset:
         items = self.path.read(self.inputs.items(news), news, self.inputs.encoder, self.settings)
-        if self._volatility is None or self._volatility[0] is not market:  # each explanation asks for it again
-            self._volatility = market, self.path.volatility_leans(market, self.settings)
-        return build_dataset(items, market, self.settings, self.universe, self._volatility[1])
+        return build_dataset(items, self.settings, self._price_inputs(market))
+
+    def _read_prices(self, market: Market) -> "PriceInputs":
+        return price_inputs(market, self.settings, self.universe, self.path)
 
     def scored_days(self, market: Market) -> tuple[int, int]:
         """The first and the last: at most the trading day after the last price."""
@@ -161,12 +163,22 @@ def edge_positions(market: Market, universe: Universe) -> np.ndarray:
     return pairs.astype(np.int64).reshape(-1, 2).T
 
 
-def build_dataset(
-    items: Items, market: Market, settings: TrainSettings, universe: Universe, volatility: np.ndarray | None
-) -> Dataset:
+class PriceInputs(NamedTuple):
+    """What a network reads besides the news."""
+
+    prices: np.ndarray
+    edges: np.ndarray | None
+    volatility: np.ndarray | None
+
+
+def price_inputs(market: Market, settings: TrainSettings, universe: Universe, path: LinearPath) -> PriceInputs:
+    prices = scaled_prices(market, settings, universe) * settings.reads_prices
+    edges = edge_positions(market, universe) if settings.reads("graph") else None
+    return PriceInputs(prices, edges, path.volatility_leans(market, settings))
+
+
+def build_dataset(items: Items, settings: TrainSettings, inputs: PriceInputs) -> Dataset:
     assert settings.window is not None
     if "no-news" in settings.ablations:
         items = Items(items.frame[:0], items.matrix)
-    prices = scaled_prices(market, settings, universe) * settings.reads_prices
-    edges = edge_positions(market, universe) if settings.reads("graph") else None
-    return Dataset(items, prices, settings.window, edges, volatility)
+    return Dataset(items, inputs.prices, settings.window, inputs.edges, inputs.volatility)

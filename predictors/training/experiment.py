@@ -29,6 +29,7 @@ from kgevent.predictors.scoring.fit import (
     build_dataset,
     listed_samples,
     new_inputs,
+    price_inputs,
     probabilities,
     scaled_prices,
     stock_news,
@@ -88,7 +89,7 @@ class Experiment:
         linear = path
         if "no-linear-path" in settings.ablations:
             path, items = plain, replace(items, leans=None)
-        early = build_dataset(items, market, settings, self.universe, path.volatility_leans(market, settings))
+        early = build_dataset(items, settings, price_inputs(market, settings, self.universe, path))
         sizes = (items.matrix.shape[1], len(PRICE_FEATURES), settings.window, settings.width, settings.classes)
         shape = Shape(*sizes, settings.ablations, len(inputs.state.get("vocabulary", ())))
         networks, histories = [], []
