@@ -47,7 +47,8 @@ def read_json_ld(path: Path, builder: GraphBuilder) -> None:
         text = stream.read()
     try:
         content = _with_local_contexts(orjson.loads(text), path)
-        dataset = rdflib.Dataset().parse(data=orjson.dumps(content), format="json-ld", base=_BASE)
+        dataset = rdflib.Dataset()
+        dataset.parse(data=orjson.dumps(content), format="json-ld", base=_BASE)
         quads = dataset.serialize(format="nquads")
     except KgeventError:
         raise

@@ -45,7 +45,8 @@ def baseline_probabilities(
     results = {"majority": majority}
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         for name, features in zip(names, (recent, words), strict=True):
-            fits = [LogisticRegression(C=strength).fit(features[0], train.labels) for strength in STRENGTHS]
+            # Weights on the samples do what C does, whose name scikit-learn is changing.
+            fits = [LogisticRegression().fit(features[0], train.labels, np.full(len(train), C)) for C in STRENGTHS]
             best = max(fits, key=lambda fit: _log_likelihood(_probabilities(fit, features[1], classes), valid))
             results[name] = _probabilities(best, features[2], classes)
         for name in settings.baselines:
