@@ -47,4 +47,4 @@ $(VENV)/installed-dev: setup.cfg | $(BIN)/python
 	$(call install,.[dev,words,stanza,cluster])
 
 $(VENV)/installed-bench: setup.cfg | $(BIN)/python
-	$(call install,.[bench,words,cluster])
+	$(call install,.[bench])

@@ -15,6 +15,7 @@ SECTIONS = (
     "event_types",
     "graph",
     "vectors",
+    "commands",
     "own_model",
     "prose",
     "prices",
@@ -23,7 +24,6 @@ SECTIONS = (
     "reaction",
     "move_size",
     "prediction",
-    "commands",
     "scale",
 )
 PARTS = ("speed", "quality")

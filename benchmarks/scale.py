@@ -2,11 +2,19 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks.harness import Bench, Row, best_seconds, json_lines, kgevent
+from distributed import LocalCluster
+from pyarrow.parquet import read_metadata
+
+from benchmarks.harness import Bench, Cost, Row, best_seconds, json_lines, kgevent
+from kgevent.embedding.stage import stored_vectors
+from kgevent.pipeline.similar import EventIndex
+from kgevent.stamps import stamp
+from kgevent.store.run import Run
 
 SMALL, LARGE = 200_000, 2_000_000
 ARTICLES = 100_000_000
@@ -26,33 +34,45 @@ def write_headlines(bench: Bench, count: int) -> Path:
 
 
 def speed(bench: Bench) -> Iterator[Row]:
-    from kgevent.pipeline.similar import EventIndex
-
-    seconds = {}
+    costs = {}
     for count in (SMALL, LARGE):
-        run = bench.work / f"scale-{count}"
-        stages = {
-            "extract": ["extract", write_headlines(bench, count)],
-            "link": ["link"],
-            "embed": ["embed", "--method", "ntn"],
-        }
-        for stage, arguments in stages.items():
-            cost = kgevent(*arguments, "--run", run)
-            seconds[stage, count] = cost.seconds
+        news, run = write_headlines(bench, count), bench.work / "scale"
+        costs[count] = _main_job(news, run)
+        for stage, cost in costs[count].items():
             yield Row(f"`{stage}`, {count:,} headlines", f"{cost}; {count / cost.seconds:,.0f} a second")
-    for filters in (["--type", "acquisition"], ["--ticker", "BA", "--since", "2005-01-01"]):
-        cost = kgevent("events", *filters, "--run", run)
-        yield Row(
-            f"`events {' '.join(filters)}`, {LARGE:,} headlines", f"{cost}; {cost.stdout.count(chr(10)) - 1:,} rows"
-        )
-    search = EventIndex(run).search
-    yield Row(
-        f"`similar` once loaded, {LARGE:,} headlines", f"{best_seconds(lambda: search('Oracle sues Google')):.2f} s"
-    )
+    yield from _questions(run)
+    size, local = sum(file.stat().st_size for file in run.rglob("*") if file.is_file()), _digest(run)
+    with LocalCluster(threads_per_worker=1, dashboard_address=None, memory_limit=None) as cluster:
+        on_dask = _main_job(news, run, "--cluster", cluster.scheduler_address)
+    times = ", ".join(f"{cost.seconds:.0f} s" for cost in on_dask.values())
+    outcome = "the same" if _digest(run) == local else "OTHER"
+    yield Row("The three on a local Dask cluster", f"{times}; {outcome} events, links and vectors")
+    shutil.rmtree(run)
     # The difference between the two sizes leaves out start-up.
-    each = sum(seconds[stage, LARGE] - seconds[stage, SMALL] for stage in stages) / (LARGE - SMALL)
-    size = sum(file.stat().st_size for file in run.rglob("*") if file.is_file())
+    each = sum(cost.seconds - costs[SMALL][stage].seconds for stage, cost in costs[LARGE].items()) / (LARGE - SMALL)
     yield Row(
         f"Worked out for {ARTICLES:,} articles, titles only",
         f"{each * ARTICLES / 3600:.0f} hours on this machine, {size / LARGE * ARTICLES / 1e9:,.0f} GB of disk",
     )
+
+
+def _main_job(news: Path, run: Path, *options: str) -> dict[str, Cost]:
+    shutil.rmtree(run, ignore_errors=True)
+    stages = {"extract": [news], "link": [], "embed": ["--method", "ntn"]}
+    return {stage: kgevent(stage, *arguments, *options, "--run", run) for stage, arguments in stages.items()}
+
+
+def _questions(run: Path) -> Iterator[Row]:
+    for filters in ("--type acquisition", "--ticker BA --since 2005-01-01", ""):
+        cost = kgevent("events", *filters.split(), "--out", run / "rows.parquet", "--run", run)
+        rows = read_metadata(run / "rows.parquet").num_rows
+        yield Row(f"`{f'events {filters}'.strip()}` to Parquet, {LARGE:,} headlines", f"{cost}; {rows:,} rows")
+    (run / "rows.parquet").unlink()
+    search = EventIndex(run).search
+    seconds = best_seconds(lambda: search("Oracle sues Google"))
+    yield Row(f"`similar` once loaded, {LARGE:,} headlines", f"{seconds:.2f} s")
+
+
+def _digest(folder: Path) -> str:
+    run = Run(folder)
+    return stamp([stamp(run.shard_events(shard).to_pydict()) for shard in run.shards], stored_vectors(run, "ntn"))

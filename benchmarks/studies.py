@@ -33,7 +33,7 @@ def corpus_run(bench: Bench, corpus: str) -> Path:
         return bench.reuters_run()
     news = bench.data / "news" / ("stocknet/tweets.jsonl.gz" if corpus == "stocknet" else "reddit_djia/news.jsonl.gz")
     kgevent("extract", news, "--run", bench.work / corpus)
-    kgevent("link", "--kb", bench.data / "kg/finance", "--run", bench.work / corpus)
+    kgevent("link", "--run", bench.work / corpus)
     return bench.work / corpus
 
 

@@ -25,7 +25,7 @@ class Timeline:
     def __init__(self, graph: Graph) -> None:
         self.day: str | None = None
         self.consulted = False
-        months = (graph.known_from - 1).astype("datetime64[M]") + 1
+        months = (graph.known_from - np.timedelta64(1, "D")).astype("datetime64[M]") + np.timedelta64(1, "M")
         counts_from = np.where(graph.known_from == NEVER, NEVER, months.astype(ALWAYS.dtype))
         heads, relations, tails = graph.triples.T
         self._relations, self._first_uses = graph.relations, np.full(len(graph.relations), NEVER)

@@ -96,4 +96,5 @@ def _days(path: Path) -> dict[int, str | None]:
             except ValueError as fault:
                 raise KgeventError(f"{path}, line {number}: {fault}. Correct it.") from None
     steps = np.diff(np.unique(list(starts.values())))
-    return {period: str(start + (steps.min() - 1 if len(steps) else 0)) for period, start in starts.items()}
+    day = np.timedelta64(1, "D")
+    return {period: str(start + (steps.min() if len(steps) else day) - day) for period, start in starts.items()}
