@@ -3,14 +3,21 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 INSTALL = $(BIN)/pip install --no-compile -c constraints.txt
 TREE = build/tree
+LOWEST = build/lowest
 
-.PHONY: demo test lint benchmark resources compile
+.PHONY: demo test test-lowest lint benchmark resources compile
 
 demo: $(VENV)/installed
 	$(BIN)/kgevent demo
 
 test: resources
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadfile
+
+test-lowest: $(VENV)/installed-dev
+	$(BIN)/uv venv --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: --no-binary sgmllib3k -e '.[words,cluster]'
+	$(BIN)/uv pip install --python $(LOWEST) hypothesis openpyxl playwright polars pytest pytest-xdist statsmodels
+	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest -q -n auto --dist loadfile
 
 # Downloads and compiles what the tests share, so that their processes don't wait on each other for it.
 resources: $(VENV)/installed-dev

@@ -91,7 +91,7 @@ def test_sentence_vectors_keep_order_and_meaning():
 
 
 def test_our_forward_pass_gives_the_vectors_of_sentence_transformers():
-    from sentence_transformers import SentenceTransformer
+    SentenceTransformer = pytest.importorskip("sentence_transformers").SentenceTransformer
 
     texts = ["Norvale's Q2 profit rose 12%", "Łódź 株式会社", "", "the plant " * 300]
     np.testing.assert_allclose(
