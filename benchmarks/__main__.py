@@ -3,6 +3,7 @@
 import argparse
 import re
 import tempfile
+import time
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
@@ -65,8 +66,9 @@ def main() -> None:
         for section in options.sections:
             for part in options.parts:
                 if measure := getattr(import_module(f"benchmarks.{section}"), part, None):
+                    start = time.monotonic()
                     text = table(measure(bench))
-                    print(f"## {section}: {part}\n\n{text}", flush=True)
+                    print(f"## {section}: {part} ({time.monotonic() - start:.0f} s)\n\n{text}", flush=True)
                     if options.write:
                         put(f"{section} {part}", text)
 

@@ -15,7 +15,10 @@ from kgevent.errors import KgeventError, import_extra
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+_ENVIRONMENT = {
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # by default, loky takes our bounded caches for a leak and restarts the worker
+}
 _RESUME = "Finished shards are kept: run the command again to resume"
 
 
@@ -58,7 +61,7 @@ def processes(count: int, variables: dict[str, str] | None = None) -> Iterator[E
     # Unlike multiprocessing, loky neither forks a threaded parent nor reruns the user's script in each worker.
     from loky import ProcessPoolExecutor
 
-    environment = dict.fromkeys(_THREAD_LIMITS, "1") | (variables or {})
+    environment = _ENVIRONMENT | (variables or {})
     executor = ProcessPoolExecutor(count, env=environment, initializer=_start_worker, initargs=(os.getpid(),))
     try:
         yield executor
