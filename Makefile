@@ -41,17 +41,10 @@ lint: $(VENV)/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) && touch $(VENV)/unfinished
 
+$(VENV)/installed-dev: EXTRAS = [dev,words,stanza,cluster]
+$(VENV)/installed-bench: EXTRAS = [bench]
+
 # If the first install fails, the new environment goes, so that the next try can be with another PYTHON.
-define install
-	$(INSTALL) -e '$(1)' || { test -e $(VENV)/unfinished && rm -rf $(VENV); exit 1; }
+$(VENV)/installed $(VENV)/installed-dev $(VENV)/installed-bench: setup.cfg | $(BIN)/python
+	$(INSTALL) -e '.$(EXTRAS)' || { test -e $(VENV)/unfinished && rm -rf $(VENV); exit 1; }
 	rm -f $(VENV)/unfinished && touch $@
-endef
-
-$(VENV)/installed: setup.cfg | $(BIN)/python
-	$(call install,.)
-
-$(VENV)/installed-dev: setup.cfg | $(BIN)/python
-	$(call install,.[dev,words,stanza,cluster])
-
-$(VENV)/installed-bench: setup.cfg | $(BIN)/python
-	$(call install,.[bench])
