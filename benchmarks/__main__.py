@@ -2,10 +2,13 @@
 
 import argparse
 import re
+import sys
 import tempfile
 import time
+import traceback
 from collections.abc import Iterable
 from importlib import import_module
+from itertools import product
 from pathlib import Path
 
 from benchmarks.harness import Bench, Line, Row
@@ -51,6 +54,15 @@ def put(name: str, text: str) -> None:
     RESULTS.write_text(page, encoding="utf-8")
 
 
+def run_part(bench: Bench, section: str, part: str, write: bool) -> None:
+    if measure := getattr(import_module(f"benchmarks.{section}"), part, None):
+        start = time.monotonic()
+        text = table(measure(bench))
+        print(f"## {section}: {part} ({time.monotonic() - start:.0f} s)\n\n{text}", flush=True)
+        if write:
+            put(f"{section} {part}", text)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the data sets, laid out as docs/data.md says")
@@ -59,18 +71,18 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--write", action="store_true", help="update docs/results.md")
     options = parser.parse_args()
+    failed = []
     with tempfile.TemporaryDirectory() as temporary:
         data, work = options.data.resolve(), (options.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        bench = Bench(data, work)
-        for section in options.sections:
-            for part in options.parts:
-                if measure := getattr(import_module(f"benchmarks.{section}"), part, None):
-                    start = time.monotonic()
-                    text = table(measure(bench))
-                    print(f"## {section}: {part} ({time.monotonic() - start:.0f} s)\n\n{text}", flush=True)
-                    if options.write:
-                        put(f"{section} {part}", text)
+        for section, part in product(options.sections, options.parts):
+            try:
+                run_part(Bench(data, work), section, part, options.write)
+            except Exception:  # one missing data set should not cost the hours that follow
+                traceback.print_exc()
+                failed.append(f"{section} {part}")
+    if failed:
+        sys.exit(f"These failed, and their tables are unchanged: {', '.join(failed)}.")
 
 
 if __name__ == "__main__":
