@@ -19,6 +19,8 @@ from kgevent.text.tokens.tree import Sentence
 
 CACHED_EMBEDDINGS = 50_000
 BATCH_SENTENCES = 64  # small enough for the activations to stay in the processor's cache
+# The stored tokenizer is spaCy's own for English, which it builds anyway.
+_UNUSED = ["senter", "attribute_ruler", "lemmatizer", "ner", "strings", "tokenizer"]
 
 Floats = NDArray[np.float32]
 Spelling = tuple[str, bool]  # a word, and whether a space follows it
@@ -53,7 +55,7 @@ def _nodes(model: Any, name: str) -> list[Any]:
 
 class SpacyParser:
     def __init__(self) -> None:
-        nlp: Any = spacy.load(resources.spacy_model(), exclude=["senter", "attribute_ruler", "lemmatizer", "ner"])
+        nlp: Any = spacy.load(resources.spacy_model(), exclude=_UNUSED)
         encoder, tagger = nlp.get_pipe("tok2vec").model, nlp.get_pipe("tagger")
         self._tables = [(node.get_param("E"), node.attrs["seed"]) for node in _nodes(encoder, "hashembed")]
         self._mix, *self._layers = map(_Layer, _nodes(encoder, "maxout"), _nodes(encoder, "layernorm"))
