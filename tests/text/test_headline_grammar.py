@@ -100,6 +100,10 @@ def test_tweet_furniture_belongs_to_no_event(triples, tweet, expected):
         ("Norvale no longer buys Brightwell", True, "stated"),
         ("Norvale has no plans to buy Brightwell", True, "planned"),
         ("Norvale denies it will buy Brightwell", False, "possible"),
+        ("Norvale sells unit to buy Brightwell", False, "planned"),
+        ("Norvale says it did not sell unit to buy Brightwell", False, "possible"),
+        ("Norvale may sell unit to buy Brightwell", False, "possible"),
+        ("Corvane urges Norvale to use cash to buy Brightwell", False, "possible"),
         ("Norvale not only bought Brightwell but kept its staff", False, "stated"),
     ],
 )

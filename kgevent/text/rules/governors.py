@@ -3,7 +3,17 @@
 from typing import Final, NamedTuple
 
 from kgevent.text.lexicon import wordlists
-from kgevent.text.rules.actions import ALSO_BASE_FORMS, ASKING, CAUSING, CONTROL, NEGATIONS, PURPOSES, SAYING, direction
+from kgevent.text.rules.actions import (
+    ALSO_BASE_FORMS,
+    ASKING,
+    CAUSING,
+    CONTROL,
+    NEGATIONS,
+    PURPOSES,
+    SAYING,
+    direction,
+    mood,
+)
 from kgevent.text.tokens.tree import Sentence, Token
 
 _DOUBTING: Final = wordlists.words("verbs", "doubting")
@@ -121,8 +131,18 @@ def is_doubted(top: Token, sentence: Sentence) -> bool:
         return True
     if top.dep == "conj" and top.head and not top.child(*_SUBJECTS) and top.tag in ("VB", "VBP"):
         return is_doubted(top.head, sentence)
+    if _is_purpose(top) and top.head:  # "did not sell A to buy B" says nothing sure of B
+        above = chain_of(top.head, sentence)
+        negated, modality = mood(above.words)
+        return negated or modality == "possible" or is_doubted(above.top, sentence)
     governor = lemma(top.head) if top.head else ""
     return (top.dep == "ccomp" and governor in _DOUBTING) or (top.dep in ("xcomp", "ccomp") and governor in ASKING)
+
+
+def _is_purpose(verb: Token) -> bool:
+    """Whether an infinitive says what the verb above it is done for."""
+    has_to = any(lead.word.lower == "to" for lead in verb.all(("aux",)))
+    return verb.dep == "advcl" and has_to and not verb.child(*_SUBJECTS) and _plan_of(verb) is None
 
 
 def subject_of(verb: Token) -> Token | None:
