@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -57,8 +58,13 @@ class Bench:
 
     def reuters_run(self) -> Path:
         """The whole Reuters corpus, extracted with the defaults (once per work folder)."""
-        kgevent("extract", self.reuters_news, "--run", self.work / "reuters")
-        return self.work / "reuters"
+        return extracted(self.reuters_news, self.work / "reuters")
+
+
+@cache
+def extracted(news: Path, run: Path) -> Path:
+    kgevent("extract", news, "--run", run)
+    return run
 
 
 def json_lines(path: Path) -> list[dict[str, Any]]:

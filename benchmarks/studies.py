@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 import kgevent as library
-from benchmarks.harness import Bench, Cost, Line, kgevent
+from benchmarks.harness import Bench, Cost, Line, extracted, kgevent
 from kgevent.predictors.evaluation.summary import BASELINE_LABELS
 from kgevent.predictors.predictor import Predictor
 
@@ -28,13 +29,14 @@ class Study:
 ON_STOCKNET = Study("all", "stocknet", f"{STOCKNET} --samples all --target next-close")
 
 
+@cache
 def corpus_run(bench: Bench, corpus: str) -> Path:
     if corpus == "reuters":
         return bench.reuters_run()
     news = bench.data / "news" / ("stocknet/tweets.jsonl.gz" if corpus == "stocknet" else "reddit_djia/news.jsonl.gz")
-    kgevent("extract", news, "--run", bench.work / corpus)
-    kgevent("link", "--run", bench.work / corpus)
-    return bench.work / corpus
+    run = extracted(news, bench.work / corpus)
+    kgevent("link", "--run", run)
+    return run
 
 
 def _prices(bench: Bench, corpus: str) -> Path:
