@@ -141,8 +141,9 @@ def is_doubted(top: Token, sentence: Sentence) -> bool:
 
 def _is_purpose(verb: Token) -> bool:
     """Whether an infinitive says what the verb above it is done for."""
-    has_to = any(lead.word.lower == "to" for lead in verb.all(("aux",)))
-    return verb.dep == "advcl" and has_to and not verb.child(*_SUBJECTS) and _plan_of(verb) is None
+    if verb.dep != "advcl" or verb.child(*_SUBJECTS):
+        return False
+    return any(lead.word.lower == "to" for lead in verb.all(("aux",))) and _plan_of(verb) is None
 
 
 def subject_of(verb: Token) -> Token | None:
