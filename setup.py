@@ -25,6 +25,8 @@ def compiled_rules() -> list[Extension]:
         return []
     for extension in extensions:
         extension.optional = True
+        if sys.platform == "linux":  # lets the rules call each other directly, and not through the loader's table
+            extension.extra_compile_args += ["-fno-semantic-interposition", "-fno-plt"]
     return extensions
 
 

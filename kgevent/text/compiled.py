@@ -1,6 +1,8 @@
 """Which of the rules setup.py compiles with mypyc, and whether the compiled copy may run.
 
 Python prefers a compiled module to its source. So an edit, or a build that failed half way, must not go unnoticed.
+The records that the rules make for every sentence are plain classes: mypyc leaves a dataclass's `__init__` interpreted.
+
 setup.py runs this file before anything is installed, so it imports only the standard library.
 """
 

@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon.languages import language_identifier
+from kgevent.text.lexicon.memo import remembered
 
 SAMPLE_CHARACTERS: Final = 600
 _OTHER_LANGUAGE_LIKELY: Final = 0.25
@@ -43,6 +43,6 @@ def _letter_runs(part: str) -> list[str]:
     return [part] if part.isalpha() else _LETTERS.findall(part)
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def _is_known(word: str) -> bool:
     return lexicon.is_common_word(word) or bool(lexicon.uses(word.lower(), "name"))

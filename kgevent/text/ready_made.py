@@ -50,8 +50,9 @@ def _typed(event: Event, text: str, tokens: Sentence, types: Definitions) -> Eve
     link_children(tokens)
     phrase = Phrase(verb, action[0], action[-1])
     fact = Proposition(
-        event.verb, event.predicate, phrase, event.voice == "passive", event.negated, event.modality, 1.0, [verb]
+        event.verb, event.predicate, phrase, event.voice == "passive", event.negated, event.modality, 1.0
     )
+    fact.verbs = [verb]
     fact.actors, fact.objects = (
         [Phrase(slot[-1], slot[0], slot[-1])] if slot else []
         for slot in (_within(event.actor_span, tokens), _within(event.object_span, tokens))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from kgevent.stamps import stamp
 from kgevent.text.lexicon.lookups import (
-    CACHED_WORDS,
     FUNCTION_WORDS,
     NEW_NOUNS,
     NEW_VERBS,
@@ -25,6 +24,7 @@ from kgevent.text.lexicon.lookups import (
     verb_prefix,
     verbnet_class,
 )
+from kgevent.text.lexicon.memo import CACHED_WORDS
 from kgevent.text.lexicon.tables import TABLES, compiled
 
 __all__ = [

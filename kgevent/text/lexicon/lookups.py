@@ -1,13 +1,12 @@
 """Lemmas, senses and classes of words, from the tables."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any, Final
 
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon.memo import remembered
 from kgevent.text.lexicon.tables import table
-
-CACHED_WORDS: Final = 1 << 16
 
 FUNCTION_WORDS: Final = wordlists.labels("grammar", "function_words")
 NEW_VERBS: Final = wordlists.words("verbs", "missing_from_wordnet")
@@ -49,7 +48,7 @@ def uses(lemma: str, part: str) -> int:
     return count or int(lemma in (NEW_VERBS if part == "verb" else NEW_NOUNS if part == "noun" else ()))
 
 
-@lru_cache(CACHED_WORDS)
+@remembered
 def noun_lemma(word: str) -> str:
     """The singular of a noun. An unknown word comes back as it is."""
     if word in OWN_PLURALS or word.endswith("ss"):
@@ -59,7 +58,7 @@ def noun_lemma(word: str) -> str:
     return max((word, *stems), key=lambda stem: uses(stem, "noun") * (1 if stem == word else 4))
 
 
-@lru_cache(CACHED_WORDS)
+@remembered
 def verb_lemma(word: str) -> str:
     """The base form of a verb. An unknown word comes back as it is."""
     if word in _FIXED_LEMMAS:
@@ -85,7 +84,7 @@ def verb_prefix(word: str) -> str:
     return match[0] if match and uses(verb_lemma(word[match.end() :]), "verb") > 5 else ""
 
 
-@lru_cache(CACHED_WORDS)
+@remembered
 def is_common_word(word: str) -> bool:
     """Whether a word, in any inflection, is ordinary English ("apple", "shares") and not only a name."""
     word = word.lower()

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import uses, wordlists
+from kgevent.text.lexicon.memo import remembered
 
 # Levels of `Word.verb_odds`, as the rules ask for them.
 USUALLY_VERB: Final = 1.5
@@ -53,7 +53,7 @@ class Word:
         object.__setattr__(self, "has_number", self.kind == "number" or any(map(str.isdigit, self.lower)))
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def look_up(text: str) -> Word:
     lower = text.lower()
     if lower in _MARKS:

@@ -19,8 +19,9 @@ from kgevent.text.tokens.tree import Sentence
 
 CACHED_EMBEDDINGS = 50_000
 BATCH_SENTENCES = 64  # small enough for the activations to stay in the processor's cache
-# The stored tokenizer is spaCy's own for English, which it builds anyway.
 _UNUSED = ["senter", "attribute_ruler", "lemmatizer", "ner", "strings", "tokenizer"]
+_NO_TOKENIZER = "kgevent.no_tokenizer"  # we split the words ourselves, and spaCy's takes half of the load to build
+spacy.registry.tokenizers.register(_NO_TOKENIZER, func=lambda: lambda nlp: None)
 
 Floats = NDArray[np.float32]
 Spelling = tuple[str, bool]  # a word, and whether a space follows it
@@ -55,7 +56,8 @@ def _nodes(model: Any, name: str) -> list[Any]:
 
 class SpacyParser:
     def __init__(self) -> None:
-        nlp: Any = spacy.load(resources.spacy_model(), exclude=_UNUSED)
+        config = {"nlp": {"tokenizer": {"@tokenizers": _NO_TOKENIZER}}}
+        nlp: Any = spacy.load(resources.spacy_model(), exclude=_UNUSED, config=config)
         encoder, tagger = nlp.get_pipe("tok2vec").model, nlp.get_pipe("tagger")
         self._tables = [(node.get_param("E"), node.attrs["seed"]) for node in _nodes(encoder, "hashembed")]
         self._mix, *self._layers = map(_Layer, _nodes(encoder, "maxout"), _nodes(encoder, "layernorm"))
@@ -128,7 +130,7 @@ class SpacyParser:
 
 def _exceptional_norms(nlp: Any) -> dict[str, str]:
     """The norms that spaCy's tokenizer gives to abbreviations and to the parts of "won't" and "we're"."""
-    rules = nlp.tokenizer.rules
+    rules = nlp.Defaults.tokenizer_exceptions
     contractions = ("n't", "'re", "'ll", "'ve", "'m")
     parts = [part for word, rule in rules.items() if len(rule) == 1 or word.endswith(contractions) for part in rule]
     return {part[ORTH]: part[NORM] for part in parts if NORM in part}

@@ -1,6 +1,5 @@
 """From a tree to facts: one for each verb that states something, with its roles by meaning."""
 
-from dataclasses import dataclass, field
 from typing import Final
 
 from kgevent.text.rules.actions import SAYING, direction, mood
@@ -39,21 +38,18 @@ _BARE_VERB_TRUST: Final = 0.5
 _LONG_SENTENCE: Final = 14
 
 
-@dataclass(slots=True)
 class Proposition:
-    verb: str
-    predicate: str
-    action: Phrase
-    passive: bool
-    negated: bool
-    modality: str
-    confidence: float
-    verbs: list[Token] = field(default_factory=list)  # the verb, and those that only give it its modality
-    actors: list[Phrase] = field(default_factory=list)
-    objects: list[Phrase] = field(default_factory=list)
-    modifiers: list[Phrase] = field(default_factory=list)
-    source: Phrase | None = None
-    is_subordinate: bool = False  # as after "as" or "because"
+    def __init__(
+        self, verb: str, predicate: str, action: Phrase, passive: bool, negated: bool, modality: str, confidence: float
+    ) -> None:
+        self.verb, self.predicate, self.action, self.passive = verb, predicate, action, passive
+        self.negated, self.modality, self.confidence = negated, modality, confidence
+        self.verbs: list[Token] = []  # the verb, and those that only give it its modality
+        self.actors: list[Phrase] = []
+        self.objects: list[Phrase] = []
+        self.modifiers: list[Phrase] = []
+        self.source: Phrase | None = None
+        self.is_subordinate = False  # as after "as" or "because"
 
 
 def find_facts(sentence: Sentence) -> list[Proposition]:
@@ -89,9 +85,8 @@ def _fact(verb: Token, sentence: Sentence) -> Proposition | None:
         negated=negated,
         modality="possible" if is_doubted(chain.top, sentence) else modality,
         confidence=verb.confidence * _TRUST.get(chain.top.dep, _OTHER_TRUST),
-        verbs=chain.links,
-        is_subordinate=chain.top.dep == "advcl",
     )
+    fact.verbs, fact.is_subordinate = chain.links, chain.top.dep == "advcl"
     subjects, _ = noun_phrases(subject, sentence, keep_phrases=True) if subject else ([], [])
     complements, cut = complement_phrases(complement, sentence)
     fact.actors, fact.objects = (complements, subjects) if passive else (subjects, complements)

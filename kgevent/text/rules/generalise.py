@@ -14,7 +14,7 @@ _SCALES: Final = wordlists.words("nouns", "scales")
 _MEASURES: Final = wordlists.words("nouns", "units") | {"amount"}
 _SPELLINGS: Final = wordlists.labels("nouns", "spellings")
 _WORD: Final = re.compile(r"[%&,;:(]|['’]s\b|\w+(?:[-.,&]\w+)*")
-_APPROXIMATION: Final = re.compile(rf"^(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
+_APPROXIMATION: Final = re.compile(rf"(?:{'|'.join(sorted(wordlists.words('headlines', 'approximations')))}) ")
 _PHRASE_ENDS: Final = {
     *",;:(",
     *(word for word, kind in FUNCTION_WORDS.items() if kind in ("preposition", "to", "relative")),
@@ -26,6 +26,7 @@ def acts_on(object_class: str) -> bool:
     return bool(object_class) and object_class not in _MEASURES
 
 
+@lru_cache(lexicon.CACHED_WORDS)
 def action_class(predicate: str, transitive: bool) -> str:
     """A VerbNet class such as "get-13.5.1", or the bare verb if it has none."""
     words = predicate.split()
@@ -64,7 +65,9 @@ def noun_class(phrase: str, depth: int = 0) -> str:
 def _words_to_head(phrase: str) -> list[str]:
     """The words of a noun phrase from its last possessor to its head: "Norvale's [new plant] in Ohio"."""
     words: list[str] = []
-    tokens = _WORD.findall(_APPROXIMATION.sub("", phrase).replace("per cent", "percent"))
+    approximation = _APPROXIMATION.match(phrase)
+    phrase = phrase[approximation.end() if approximation else 0 :].replace("per cent", "percent")
+    tokens: list[str] = phrase.split() if phrase.replace(" ", "").isalnum() else _WORD.findall(phrase)
     for at, word in enumerate(tokens):
         lower = word.lower()
         if lower in _PHRASE_ENDS:

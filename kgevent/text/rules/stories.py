@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Final
 
 from kgevent.records import Event, digest
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon.memo import remembered
 from kgevent.text.tokens.casing import LEGAL_FORMS
 from kgevent.text.tokens.tree import Token
 from kgevent.text.tokens.wire import SOURCES
@@ -18,7 +18,7 @@ _SYNONYMS: Final = wordlists.labels("verbs", "synonyms")
 _IGNORED: Final = LEGAL_FORMS | wordlists.words("nouns", "weekdays")
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def _essence(lower: str) -> str:
     lower = lower.rstrip(".")
     if lower in _IGNORED or lower in lexicon.FUNCTION_WORDS or not (lower == "%" or any(map(str.isalnum, lower))):

@@ -1,6 +1,5 @@
 """Try the type rules on a statement. Each verb or noun takes the first rule that fits it."""
 
-from dataclasses import dataclass, field
 from typing import Final
 
 from kgevent import tracing
@@ -27,17 +26,15 @@ _LEADS_TO: Final = (
 )  # "talks on a deal", "end of the probe"
 
 
-@dataclass(slots=True, eq=False)
 class Match:
-    rule: Rule
-    trigger: Token
-    chunk: Chunk | None  # the trigger's phrase, if it is a noun
-    statement: Statement
-    parties: list[tuple[str, Name]]
-    direction: int | None
-    modality: str
-    negated: bool
-    amounts: list[Amount] = field(default_factory=list)
+    def __init__(
+        self, rule: Rule, scene: Scene, parties: list[tuple[str, Name]], direction: int | None, status: tuple[str, bool]
+    ) -> None:
+        self.rule, self.trigger, self.statement = rule, scene.trigger, scene.statement
+        self.chunk = scene.chunk  # the trigger's phrase, if it is a noun
+        self.parties, self.direction = parties, direction
+        self.modality, self.negated = status
+        self.amounts: list[Amount] = []
 
 
 def find_matches(statement: Statement, sentence_terms: set[str], topic: list[Name], types: Definitions) -> list[Match]:
@@ -49,9 +46,9 @@ def find_matches(statement: Statement, sentence_terms: set[str], topic: list[Nam
     for chunk in statement.chunks:
         if not chunk.terms.isdisjoint(types.triggers):
             for token in reversed(chunk.tokens):  # the head first
-                triggers.append(
-                    (token, chunk, [number for term in token.terms for number in types.by_noun.get(term, ())])
-                )
+                if not token.terms.isdisjoint(types.triggers):
+                    numbers = [number for term in token.terms for number in types.by_noun.get(term, ())]
+                    triggers.append((token, chunk, numbers))
     matches = []
     for trigger, phrase, numbers in triggers:
         if numbers:
@@ -124,8 +121,7 @@ def _match(rule: Rule, scene: Scene, terms: _Terms, types: Definitions) -> Match
     parties = find_parties(rule, scene)
     if rule.needs and not any(role in rule.needs for role, _ in parties):
         return None
-    direction = _direction(rule, scene, terms)
-    return Match(rule, scene.trigger, scene.chunk, scene.statement, parties, direction, *_status(rule, scene, types))
+    return Match(rule, scene, parties, _direction(rule, scene, terms), _status(rule, scene, types))
 
 
 def _direction(rule: Rule, scene: Scene, terms: _Terms) -> int | None:

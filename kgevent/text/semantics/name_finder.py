@@ -1,9 +1,9 @@
 """Where the names of a sentence start and end, also where every word has a capital."""
 
-from functools import lru_cache
 from typing import Final
 
 from kgevent.text import lexicon
+from kgevent.text.lexicon.memo import remembered
 from kgevent.text.semantics.markets import market_at, sector_at, with_basket
 from kgevent.text.semantics.names import (
     ASSETS,
@@ -94,7 +94,7 @@ def _strength(token: Token, text: str, is_lower: bool) -> int:
     return strength if token.terms.isdisjoint(NEVER) or word.lower in TRADES else 0
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def _is_often_name(lower: str) -> bool:
     """As "Amazon" is, though it is a common noun too."""
     return lexicon.uses(lower, "name") >= max(

@@ -1,11 +1,11 @@
 """A name, and what it names: a company, a person, a place or a public body. No graph is needed."""
 
-from functools import lru_cache
 from itertools import pairwise
 from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon.memo import remembered
 from kgevent.text.semantics.terms import PERIOD, YEAR, listed
 from kgevent.text.tokens.casing import LEGAL_FORMS
 from kgevent.text.tokens.tree import Sentence, Token
@@ -98,7 +98,7 @@ def is_place(run: list[Token]) -> bool:
     return len(run) > 1 and _names_place(" ".join(token.word.lower for token in run))
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def _names_place(lower: str) -> bool:
     """A country, state or city, or the adjective of one."""
     if lower.rstrip(".") in PLACES or lower in PLACES:

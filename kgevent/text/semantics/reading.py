@@ -1,6 +1,5 @@
 """Read a parsed text's sentences in order, and say what each statement means."""
 
-from dataclasses import dataclass, field
 from typing import Final
 
 from kgevent.records import Amount, Party
@@ -18,14 +17,13 @@ from kgevent.text.tokens.tree import Sentence, Token
 _SMALL_WORDS: Final = ("preposition", "break", "question", "modal", "adverb", "particle")
 
 
-@dataclass(slots=True)
 class Reading:
     """A statement's typed events, and what is left for an untyped one."""
 
-    statement: Statement
-    matches: list[Match]
-    effects: dict[Name, int]  # composed from its words, whatever its types
-    amounts: list[Amount] = field(default_factory=list)
+    def __init__(self, statement: Statement, matches: list[Match], effects: dict[Name, int]) -> None:
+        self.statement, self.matches = statement, matches
+        self.effects = effects  # composed from its words, whatever its types
+        self.amounts: list[Amount] = []
 
 
 class Reader:

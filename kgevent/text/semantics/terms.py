@@ -6,13 +6,13 @@ A name's terms are in capitals, so "Dollar Tree" is no currency. A term in angle
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from typing import Final
 
 from kgevent.text import lexicon
 from kgevent.text.lexicon import wordlists
+from kgevent.text.lexicon.memo import remembered
 from kgevent.text.lexicon.words import look_up
-from kgevent.text.tokens.tree import Sentence
+from kgevent.text.tokens.tree import NO_TERMS, Sentence
 
 Terms = frozenset[str]
 PERIOD: Final = "<period>"
@@ -39,7 +39,7 @@ def listed(file: str, *names: str) -> Terms:
     return frozenset(term for entry in wordlists.words(file, *names) for term in terms_of_entry(entry))
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def word_terms(lower: str) -> Terms:
     plain, word = lower.rstrip(".") or lower, look_up(lower)
     terms = {lower, plain, lexicon.noun_lemma(plain)}
@@ -62,7 +62,7 @@ def word_terms(lower: str) -> Terms:
     return frozenset(terms)
 
 
-@lru_cache(lexicon.CACHED_WORDS)
+@remembered
 def name_terms(terms: Terms) -> Terms:
     return frozenset(map(str.upper, terms))
 
@@ -77,7 +77,7 @@ class Vocabulary:
         for words in sorted({tuple(term.lower().split()) for term in self.terms}, key=lambda w: (-len(w), w)):
             if len(words) > 1 and words[-1] not in lexicon.FUNCTION_WORDS:  # "bid for" is listed only as a verb
                 self._endings[words[-1]].append(words)
-        self._of_word = lru_cache(lexicon.CACHED_WORDS)(self._look_up)
+        self._of_word = remembered(self._look_up)
 
     def _look_up(self, lower: str) -> tuple[Terms, list[tuple[str, ...]]]:
         """A word's terms, and the compounds that it can end."""
@@ -94,13 +94,14 @@ class Vocabulary:
         for at in range(len(sentence) - 1, -1, -1):
             token = sentence[at]
             if at >= hidden_from:
-                token.terms = frozenset()
+                token.terms = NO_TERMS
                 continue
             token.terms, endings = found[at]
             for words in endings:
                 first = at + 1 - len(words)
-                parts = sentence[max(first, 0) : at + 1]
-                is_spelt = first >= 0 and all(word in found[n][0] for n, word in enumerate(words[:-1], first))
-                if is_spelt and not any(part.is_predicate for part in parts):
+                if first < 0 or words[-2] not in found[at - 1][0]:  # most fail here, and cheaply
+                    continue
+                is_spelt = all(word in found[n][0] for n, word in enumerate(words[:-2], first))
+                if is_spelt and not any(part.is_predicate for part in sentence[first : at + 1]):
                     token.terms, hidden_from = frozenset({" ".join(words), *(token.terms & {PERIOD})}), first
                     break

@@ -85,7 +85,8 @@ def mention_fact(reading: Reading, name: Name) -> Proposition:
     """With no action at all: (Norvale, , ), and the rest of "Norvale on the road to recovery" as a modifier."""
     statement = reading.statement
     actor = _phrase(name.tokens)
-    fact = Proposition("", "", actor, False, False, "stated", _MENTION, actors=[actor])
+    fact = Proposition("", "", actor, False, False, "stated", _MENTION)
+    fact.actors = [actor]
     if not statement.fact and not reading.matches:
         before = [token for token in statement.tokens if token.index < actor.first.index]
         after = [

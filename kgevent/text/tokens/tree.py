@@ -1,14 +1,14 @@
 """The dependency tree that every parser gives and every rule reads: Penn tags and spaCy's English labels."""
 
 from collections.abc import Container
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Final, Protocol
 
 from kgevent.text.lexicon.words import Word, look_up
 
 if TYPE_CHECKING:
     from kgevent.text.semantics.names import Name
 
-_NO_TERMS: frozenset[str] = frozenset()
+NO_TERMS: Final[frozenset[str]] = frozenset()
 
 
 class Token:
@@ -33,7 +33,7 @@ class Token:
         self.confidence = 1.0  # of a verb: how sure the parser is that it is one
         # The rest is set by `semantics`.
         self.is_predicate = self.in_figure = False
-        self.terms: frozenset[str] = _NO_TERMS
+        self.terms: frozenset[str] = NO_TERMS
         self.name: Name | None = None
 
     def attach(self, head: "Token", dep: str) -> None:

@@ -1,6 +1,5 @@
 """The words of a headline that may be verbs, with their auxiliaries, each scored in log-odds."""
 
-from dataclasses import dataclass
 from typing import Final
 
 from kgevent.text.lexicon import wordlists
@@ -25,18 +24,14 @@ _CONTRACTING: Final = ("pronoun", "question")  # after these, "'s" is a verb
 _WITHIN_GROUP: Final = ("no", "all", "both", "most", "more", "than")  # "has more than doubled"
 
 
-@dataclass(slots=True)
 class VerbGroup:
     """A verb at `at` with its auxiliaries from `start`.
 
     `form` is "s", "base" or "past" for a bare finite verb, else "auxiliary", "to", "ing" or "participle".
     """
 
-    start: int
-    at: int
-    form: str
-    score: float
-    passive: bool = False
+    def __init__(self, start: int, at: int, form: str, score: float, passive: bool = False) -> None:
+        self.start, self.at, self.form, self.score, self.passive = start, at, form, score, passive
 
 
 def find_candidates(evidence: Evidence) -> list[VerbGroup]:

@@ -1,6 +1,5 @@
 """A headline clause: a verb with the place where its subject starts, and how well the two suit each other."""
 
-from dataclasses import dataclass
 from typing import Final
 
 from kgevent.text import lexicon
@@ -17,17 +16,14 @@ _TIPS: Final = wordlists.words("headlines", "tips")
 _CLAUSE_PREPOSITIONS: Final = wordlists.words("grammar", "clause_prepositions")
 
 
-@dataclass(slots=True)
 class Clause:
     """The subject runs from `subject` to the verb. The clause before ends at `start`."""
 
-    verb: VerbGroup
-    dep: str  # how it hangs on the clause before
-    start: int
-    subject: int
-    score: float
-    before: "Clause | None" = None
-    total: float = 0.0  # with the clauses before
+    def __init__(self, verb: VerbGroup, dep: str, start: int, subject: int, score: float) -> None:
+        self.verb, self.start, self.subject, self.score = verb, start, subject, score
+        self.dep = dep  # how it hangs on the clause before
+        self.before: Clause | None = None
+        self.total = 0.0  # with the clauses before
 
 
 def first_clause(tokens: list[Token], verb: VerbGroup, has_topic: bool) -> Clause:
