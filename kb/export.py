@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,10 +11,10 @@ import pyarrow.compute as pc
 
 from kgevent.errors import KgeventError
 from kgevent.kb.graph import NEWS, Graph
+from kgevent.kb.rdf.statements import event_turtle, graph_turtle
 from kgevent.kb.stage.graph import run_graph
 from kgevent.store.outputs import Output
 from kgevent.store.run import Run
-from kgevent.store.shards import Shard
 from kgevent.store.workers import Workers
 from kgevent.times import known_at
 
@@ -27,16 +26,8 @@ _EVENT_TEXTS = ("id", "actor", "predicate", "object", "modality")
 
 def turtle_parts(run: Run) -> Iterator[bytes]:
     """The graph, the facts that the news states, the events and their documents. The run must be linked."""
-    from kgevent.kb.rdf.turtle import as_turtle, graph_statements
-
-    yield as_turtle(graph_statements(run_graph(run)))
-    yield from Workers().map(partial(_shard_turtle, run.path), run.shards)
-
-
-def _shard_turtle(run: Path, shard: Shard) -> bytes:
-    from kgevent.kb.rdf.turtle import as_turtle, event_statements
-
-    return as_turtle(event_statements(Run(run), shard))
+    yield from graph_turtle(run_graph(run))
+    yield from Workers().map(partial(event_turtle, run.path), run.shards)
 
 
 def write_turtle(run: Run, out: Output) -> None:

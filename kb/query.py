@@ -31,7 +31,7 @@ def _build(run: Run, folder: Path) -> None:
         store = Store(partial)
         with (partial / "run.ttl").open("wb") as stream:
             stream.writelines(turtle_parts(run))
-        store.bulk_load(path=stream.name, lenient=True)  # Oxigraph wrote it, so it needs no checking
+        store.bulk_load(path=stream.name, lenient=True)  # its IRIs were checked as they were written
         Path(stream.name).unlink()
         store.flush()
         del store  # closes its files

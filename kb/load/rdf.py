@@ -1,4 +1,4 @@
-"""Reads RDF in the vocabularies of Wikidata, DBpedia, SKOS and schema.org, and what kb/rdf/turtle.py writes."""
+"""Reads RDF in the vocabularies of Wikidata, DBpedia, SKOS and schema.org, and what kb/rdf/statements.py writes."""
 
 import re
 from collections import defaultdict

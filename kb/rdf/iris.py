@@ -1,7 +1,10 @@
 """Graph ids as IRIs, and back. Wikidata's ids stay short (Q312), so that files in different formats merge."""
 
 import re
+from contextlib import suppress
 from urllib.parse import quote, unquote
+
+from pyoxigraph import NamedNode
 
 PREFIXES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
@@ -28,8 +31,16 @@ def relation_iri(id: str) -> str:
     return _iri(id, "relation", "wdt" if re.fullmatch(r"P\d+", id) else "")
 
 
+def own_iri(kind: str, id: str) -> str:
+    """Of an event, a document or another thing that is no part of a graph."""
+    return f"urn:kgevent:{kind}:{quote(id, safe='')}"
+
+
 def _iri(id: str, own: str, wikidata: str) -> str:
-    return id if _IRI.fullmatch(id) else PREFIXES[wikidata or own] + quote(id, safe=":")
+    if _IRI.fullmatch(id):
+        with suppress(ValueError):  # it may only look like one
+            return NamedNode(id).value
+    return PREFIXES[wikidata or own] + quote(id, safe=":")
 
 
 def short_id(iri: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyoxigraph
-from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, QueryTriples, RdfFormat, Store, Triple
+from pyoxigraph import QueryBoolean, QueryResultsFormat, QuerySolutions, QueryTriples, RdfFormat, Store
 
 from kgevent.errors import KgeventError
 from kgevent.kb.rdf.iris import PREFIXES
@@ -24,9 +24,9 @@ _MAY_BE_REMOTE = re.compile(r"service|(?<!prov:wasDerived)(?<!schema:valid)from|
 _NUMBERS = {PREFIXES["xsd"] + name: read for name, read in {"integer": int, "decimal": float, "double": float}.items()}
 
 
-def memory_store(statements: Iterable[Triple]) -> Store:
+def memory_store(turtle: Iterable[bytes]) -> Store:
     store = Store()
-    store.bulk_extend(pyoxigraph.Quad(*statement) for statement in statements)
+    store.bulk_load(b"".join(turtle), RdfFormat.TURTLE)
     return store
 
 

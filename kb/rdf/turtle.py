@@ -1,154 +1,81 @@
-"""A graph and its events as RDF statements, and as Turtle that kb/load/rdf.py reads back."""
+"""Turtle, written a column at a time. Oxigraph's serialiser needs an object for each triple, which is far slower.
 
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
-from operator import itemgetter
-from typing import Any
-from urllib.parse import quote
+A column of terms is an array of their Turtle, with null where a subject has no such property.
+"""
 
-from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
-from kgevent.kb.graph import Graph, cited_events, rows_of
-from kgevent.kb.rdf.iris import PREFIXES, entity_iri, relation_iri
-from kgevent.records import digest
-from kgevent.store.run import Run
-from kgevent.store.shards import Shard
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kgevent.kb.rdf.iris import PREFIXES
 from kgevent.times import DATE_LENGTH
 
-_TEXTS = ("actor", "action", "object", "predicate", "modality", "source", "actor_class", "action_class", "object_class",
-          "actor_ticker", "object_ticker", "field", "story", "thread")  # fmt: skip
-_VALUES = ("negated", "repeat", "direction", "confidence", "sentence")
-_PLAIN_NAMES, _plain_values = [f"kg:{name}" for name in (*_TEXTS, *_VALUES)], itemgetter(*_TEXTS, *_VALUES)
-_CACHED = 20_000
+Column: TypeAlias = pa.Array | pa.ChunkedArray
+HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items()).encode()
+
+# Turtle forbids only the first four in a string, and the backslash must go first.
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"} | {
+    chr(code): f"\\u{code:04X}" for code in (*range(32), 127) if chr(code) not in "\n\r"
+}
+_NEEDS_ESCAPE = r'[\\"\x00-\x1f\x7f]'
 
 
-@lru_cache
-def _term(name: str) -> NamedNode:
-    prefix, _, local = name.partition(":")
-    first, *rest = local.split("_")
-    return NamedNode(PREFIXES[prefix] + first + "".join(map(str.title, rest)))
+def joined(*parts: Column | str) -> Column:
+    """Null where any part is."""
+    return pc.binary_join_element_wise(*parts, "")
 
 
-def _node(iri: str, id: str, prefix: str) -> NamedNode:
-    try:
-        return NamedNode(iri)
-    except ValueError:  # an id that only looks like an IRI
-        return NamedNode(PREFIXES[prefix] + quote(id, safe=":"))
+def present(texts: Column) -> Column:
+    return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
-@lru_cache(_CACHED)
-def _entity(id: str | None) -> NamedNode | None:
-    return _node(entity_iri(id), id, "entity") if id else None
+def literals(values: Column) -> Column:
+    """Of texts, numbers or truth values, or of lists of them."""
+    if pa.types.is_list(values.type):
+        return listed(values, literals(pc.list_flatten(values)))
+    texts = values.cast(pa.string())
+    if pa.types.is_floating(values.type):
+        return joined('"', texts, '"^^xsd:double')
+    return joined('"', _escaped(present(texts)), '"') if pa.types.is_string(values.type) else texts
 
 
-def _relation(id: str | None) -> NamedNode | None:
-    return _node(relation_iri(id), id, "relation") if id else None
+def _escaped(texts: Column) -> Column:
+    awkward = "".join(texts.filter(pc.match_substring_regex(texts, _NEEDS_ESCAPE)).to_pylist())
+    for character, escape in _ESCAPES.items():
+        if character in awkward:
+            texts = pc.replace_substring(texts, character, escape)
+    return texts
 
 
-def _own(kind: str, id: str) -> NamedNode:
-    return NamedNode(f"urn:kgevent:{kind}:{quote(id, safe='')}")
+def times(texts: Column) -> Column:
+    kinds = pc.if_else(pc.equal(pc.utf8_length(texts), DATE_LENGTH), "^^xsd:date", "^^xsd:dateTime")
+    return joined(literals(texts), kinds)
 
 
-@lru_cache(_CACHED)
-def _time(value: str | None) -> Literal | None:
-    return (
-        Literal(value, datatype=_term("xsd:date" if len(value) == DATE_LENGTH else "xsd:dateTime")) if value else None
-    )
+def nodes(ids: Column, iri: Callable[[str], str]) -> Column:
+    """`iri` must give only what may stand between angle brackets."""
+    distinct = ids.unique()
+    terms = pa.array([f"<{iri(id)}>" if id else None for id in distinct.to_pylist()], pa.string())
+    return terms.take(pc.index_in(ids, distinct))
 
 
-# Most values recur, and making one costs more than finding it.
-_literal = lru_cache(_CACHED, typed=True)(Literal)
+def listed(lists: Column, terms: Column) -> Column:
+    """For each list, its items as the objects of one property. `terms` are those of all the items."""
+    terms = terms.combine_chunks() if isinstance(terms, pa.ChunkedArray) else terms
+    owners = pc.list_parent_indices(lists).filter(terms.is_valid()).to_numpy()
+    bounds = np.searchsorted(owners, np.arange(len(lists) + 1))
+    return present(pc.binary_join(pa.ListArray.from_arrays(bounds, terms.drop_null()), ", "))
 
 
-def _about(subject: Any, properties: Iterable[tuple[str, Any]]) -> list[Triple]:
-    return [
-        Triple(subject, _term(name), value if type(value) in (NamedNode, Literal) else _literal(value))
-        for name, value in properties
-        if value is not None and (type(value) is not str or value)
-    ]
+def described(subjects: Column, properties: Mapping[str, Any]) -> bytes:
+    """Each subject with its properties. The objects of one are a column of terms, or the same term for all."""
+    lines = [joined(f"\n\t{name} ", objects, " ;") for name, objects in properties.items()]
+    bodies = pc.binary_join_element_wise(*lines, "", null_handling="replace")
+    return text(joined(subjects, present(bodies), " .\n"))
 
 
-def graph_statements(graph: Graph) -> Iterator[Triple]:
-    """Each fact is a plain triple. One that has dates or a source is also described, as an rdf:Statement."""
-    entities = [_entity(entity.id) for entity in graph.entities]
-    relations = [_relation(id) for id in graph.relations]
-    for node, entity in zip(entities, graph.entities, strict=True):
-        yield from _about(
-            node,
-            [
-                ("rdfs:label", entity.label),
-                *(("skos:altLabel", alias) for alias in entity.aliases),
-                ("kg:type", entity.type),
-                *(("kg:ticker", ticker) for ticker in entity.tickers),
-                ("schema:description", entity.description),
-                ("schema:validFrom", _time(entity.start)),
-                ("schema:validThrough", _time(entity.end)),
-            ],
-        )
-    for node, label in zip(relations, graph.relations.values(), strict=True):
-        yield from _about(node, [("rdfs:label", label)])
-    for head, relation, tail, start, end, source in rows_of(graph.table):
-        parts: Any = entities[head], relations[relation], entities[tail]
-        yield Triple(*parts)
-        if start or end or source:
-            yield from _about(
-                _own("statement", digest(*parts, start, end, source)),
-                [
-                    ("rdf:type", _term("rdf:Statement")),
-                    *zip(("rdf:subject", "rdf:predicate", "rdf:object"), parts, strict=True),
-                    ("schema:validFrom", _time(start)),
-                    ("schema:validThrough", _time(end)),
-                    ("kg:source", source),
-                    *(("prov:wasDerivedFrom", _own("event", id)) for id in cited_events(source)),
-                ],
-            )
-
-
-def event_statements(run: Run, shard: Shard) -> Iterator[Triple]:
-    """Each event, and the document that it came from."""
-    events = run.shard_events(shard).to_pylist()
-    documents = run.shard_documents(shard, ["id", "title", "published", "tickers"]).to_pylist()
-    for row in sorted({event["doc_row"] for event in events}):
-        document = documents[row - shard.first_row]
-        described = [
-            ("rdf:type", _term("kg:Document")),
-            ("schema:identifier", document["id"]),
-            ("schema:headline", document["title"]),
-            ("schema:datePublished", _time(document["published"])),
-            *(("kg:listedTicker", ticker) for ticker in document["tickers"]),
-        ]
-        yield from _about(_own("document", str(row)), described)
-    for event in events:
-        spans = ((name, event[name]) for name in ("actor_span", "action_span", "object_span"))
-        described = [
-            ("rdf:type", _term("kg:Event")),
-            ("prov:wasDerivedFrom", _own("document", str(event["doc_row"]))),
-            ("schema:datePublished", _time(event["published"])),
-            *zip(_PLAIN_NAMES, _plain_values(event), strict=True),
-            *(("kg:modifier", modifier) for modifier in event["modifiers"]),
-            *((f"kg:{name}", f"{span[0]},{span[1]}") for name, span in spans if span),
-            ("kg:actorEntity", _entity(event["actor_entity"])),
-            ("kg:objectEntity", _entity(event["object_entity"])),
-            ("kg:relation", _relation(event["relation"])),
-            ("kg:eventType", event["type"]),
-        ]
-        node = _own("event", event["id"])
-        yield from _about(node, described)
-        for kind, parts in (("party", event["parties"]), ("amount", event["amounts"])):
-            for number, part in enumerate(parts):
-                part_node = _own(kind, f"{event['id']}-{number}")
-                yield from _about(node, [(f"kg:{kind}", part_node)])
-                yield from _about(part_node, _properties(part))
-
-
-def _properties(part: dict[str, Any]) -> list[tuple[str, Any]]:
-    """Of a party or an amount."""
-    written = part | {"span": "{},{}".format(*part["span"]), "entity": _entity(part.get("entity"))}
-    if "ticker" in written:  # kg:ticker is an entity's own
-        written["party_ticker"] = written.pop("ticker")
-    return [(f"kg:{name}", value) for name, value in written.items()]
-
-
-def as_turtle(statements: Iterable[Triple]) -> bytes:
-    """Such texts may be joined: Turtle lets a prefix be declared again."""
-    return serialize(statements, format=RdfFormat.TURTLE, prefixes=PREFIXES) or b""
+def text(statements: Column) -> bytes:
+    return b"".join(statements.drop_null().cast(pa.binary()).to_pylist())

@@ -48,7 +48,7 @@ def fetch(
     >>> fetch("AAPL, MSFT", "companies.ttl")
     """
     from kgevent.kb.load.fetch import fetch_graph
-    from kgevent.kb.rdf.turtle import as_turtle, graph_statements
+    from kgevent.kb.rdf.statements import graph_turtle
 
     listed = re.split(r"[,\s]+", tickers if isinstance(tickers, str) else ",".join(tickers))
     symbols = list(dict.fromkeys(filter(None, map(clean_ticker, listed))))
@@ -58,7 +58,7 @@ def fetch(
     if not output.is_stdout and output.path.suffix.lower() != ".ttl":
         raise KgeventError(f"--out {out}: the graph is written as Turtle, so its name must end in .ttl.")
     graph = fetch_graph(symbols, endpoint, contact)
-    output.write(as_turtle(graph_statements(graph)))
+    output.write(b"".join(graph_turtle(graph)))
     log.info(f"Wrote {len(graph.entities):,} entities and {len(graph.table):,} facts to {output}.")
     return graph
 
@@ -112,12 +112,10 @@ def answer(sparql: str, run: str | Path, kb: Sources | None) -> "Answer":
     """`query`, as Oxigraph's own stream of results."""
     from kgevent.kb.query import run_store
     from kgevent.kb.rdf.sparql import check_query, memory_store, run_query
-    from kgevent.kb.rdf.turtle import graph_statements
+    from kgevent.kb.rdf.statements import graph_turtle
 
     check_query(sparql)
-    return run_query(
-        sparql, memory_store(graph_statements(load_graph(kb))) if is_given(kb) else run_store(linked_run(run))
-    )
+    return run_query(sparql, memory_store(graph_turtle(load_graph(kb))) if is_given(kb) else run_store(linked_run(run)))
 
 
 def evaluate(

@@ -6,7 +6,7 @@ import pytest
 from kgevent import KgeventError
 from kgevent.kb.graph import Entity, Fact, Graph
 from kgevent.kb.load import fingerprint, load_graph
-from kgevent.kb.rdf.turtle import as_turtle, graph_statements
+from kgevent.kb.rdf.statements import graph_turtle
 
 WIKIDATA = """
 @prefix wd: <http://www.wikidata.org/entity/> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
@@ -135,13 +135,13 @@ def test_a_shared_ticker_merges_only_companies_of_like_name(write):
 
 
 def test_turtle_round_trips_awkward_text(tmp_path):
-    awkward = 'a" . <x> <y> "z\n\\ é'
+    awkward = 'a" . <x> <y> "z\n\r\t\x00\x7f\\u0022\u2028\\ é'
     entities = [
         Entity(awkward, awkward, ["b"], "company", ["NA"], "c", "2020-01-01"),
         Entity("https://example.org/%zz", "d"),
     ]
     graph = Graph.of(entities, [Fact(awkward, "buys > from", "https://example.org/%zz", "2020-02-02", None, "wire")])
-    (tmp_path / "graph.ttl").write_bytes(as_turtle(graph_statements(graph)))
+    (tmp_path / "graph.ttl").write_bytes(b"".join(graph_turtle(graph)))
     loaded = load_graph(tmp_path / "graph.ttl")
     assert loaded.entity(awkward) == entities[0]
     assert (list(loaded.facts()), loaded.relations) == (list(graph.facts()), graph.relations)

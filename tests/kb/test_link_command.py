@@ -158,3 +158,12 @@ def test_a_query_never_reaches_the_network(companies, server, text):
     with pytest.raises(kgevent.KgeventError, match="SERVICE or FROM|not a SPARQL SELECT"):
         query(text % server.url, kb=companies)
     assert not server.requests
+
+
+def test_turtle_of_news_with_no_event_holds_only_the_graph(write, tmp_path, cli):
+    news, run = write("news.jsonl", '{"title": "Good morning"}\n'), tmp_path / "quiet"
+    cli("extract", news, "--run", run)
+    cli("link", "--kb", write("companies.csv", "ticker,name\nNRV,Norvale\n"), "--run", run)
+    written = cli("export", "--format", "ttl", "--out", "-", "--run", run).out
+    objects = {str(value) for value in rdflib.Graph().parse(data=written, format="turtle").objects()}
+    assert "Norvale" in objects and "Good morning" not in objects
