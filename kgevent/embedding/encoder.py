@@ -172,18 +172,23 @@ class Encoder:
         if self.settings.reads("text"):
             vectors = METHODS[self.method]().read(self, list(news.texts))[rows]
         elif self.details:
-            networks = np.zeros((0, self.settings.network_width), np.float32)
-            if len(news.events):
-                networks = self._run(self.network, self.lookup.rows(news.events))
-            vectors = self.details.of_news(news, Focus.of(news, rows, names), networks, self.encode_texts)
+            vectors = self.details.of_news(news, Focus.of(news, rows, names), self._networks(news), self.encode_texts)
         else:
             vectors = self._mean_events(news, Focus.of(news, rows, names))
         vectors[~vectors.any(axis=1)] = self.dim**-0.5  # a text with no word at all
         return vectors
 
+    def _networks(self, news: News) -> np.ndarray:
+        """The network's vector of each event."""
+        if news.encoded is not None:
+            return news.encoded
+        if not len(news.events):
+            return np.zeros((0, self.settings.network_width), np.float32)
+        return self._run(self.network, self.lookup.rows(news.events)) if self.details else self.encode(news.stored)
+
     def _mean_events(self, news: News, focus: Focus) -> np.ndarray:
         """Of the company's own events, or else of all. A text with no event is read as one long actor."""
-        events, counts = self.encode(news.stored), np.bincount(news.owners, minlength=len(news.texts))
+        events, counts = self._networks(news), np.bincount(news.owners, minlength=len(news.texts))
         means = news.sums(events) / counts.clip(1)[:, None].astype(np.float32)
         means[counts == 0] = self.encode([Event(actor=news.texts[row]) for row in np.flatnonzero(counts == 0).tolist()])
         own = np.diff(focus.own_events.indptr)[:, None].astype(np.float32)

@@ -40,6 +40,7 @@ class News:
     stored: pa.Table
     owners: np.ndarray
     offsets: np.ndarray
+    encoded: np.ndarray | None = None  # the network's columns of each event's vector, where a run has them already
 
     @classmethod
     @collector_paused()

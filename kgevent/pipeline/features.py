@@ -11,6 +11,7 @@ from kgevent.console import log
 from kgevent.embedding.encoder import Encoder
 from kgevent.embedding.export import vector_columns
 from kgevent.embedding.settings import METHODS
+from kgevent.embedding.stage import stored_vectors
 from kgevent.errors import KgeventError
 from kgevent.pipeline.embed import load, update_vectors
 from kgevent.pipeline.link import update_links
@@ -80,7 +81,8 @@ def features(
     groups = seen.groupby(["date", "ticker"])
     table = groups[["events", "as_actor", "as_object"]].sum().astype(np.int64).assign(fitted=groups.fitted.any())
     means, rows = np.zeros((len(table), encoder.dim), dtype=np.float32), groups.ngroup().to_numpy()
-    for part, vectors in news_vectors(news, seen, encoder, opened.manifest["extract"].get("fields")):
+    fields, encoded = opened.manifest["extract"].get("fields"), _stored_networks(opened, method, encoder, corpus)
+    for part, vectors in news_vectors(news, seen, encoder, fields, encoded=encoded):
         touched, places = np.unique(rows[part], return_inverse=True)
         means[touched] += csr_array((np.ones(len(part), np.float32), (places, np.arange(len(part))))) @ vectors
     means /= np.bincount(rows, minlength=len(table))[:, None]
@@ -93,6 +95,13 @@ def features(
         )
     vectors = pd.DataFrame(means, columns=vector_columns(encoder.dim), copy=False)
     return pd.concat([table, vectors], axis=1)
+
+
+def _stored_networks(run: Run, name: str, encoder: Encoder, corpus: Corpus) -> np.ndarray:
+    """The network's columns of the stored vector of each event in the corpus."""
+    width = encoder.settings.network_width if encoder.details else encoder.dim
+    rows = pc.index_in(corpus.events["id"], run.events(["id"])["id"].combine_chunks()).to_numpy()
+    return np.concatenate([vectors[:, :width] for vectors in stored_vectors(run, name)])[rows]
 
 
 def _event_counts(news: StockNews) -> pd.DataFrame:

@@ -45,7 +45,8 @@ def write_table(frame: "pd.DataFrame", out: Output) -> None:
     """Parquet if the name says so, else CSV."""
     if out.path.suffix.lower() in _PARQUET:
         with out.open() as stream:
-            frame.to_parquet(stream, index=False)
+            # Measurements seldom repeat, so a dictionary of them is built only to be thrown away.
+            frame.to_parquet(stream, index=False, use_dictionary=list(frame.select_dtypes(exclude="floating")))
     else:
         write_csv(frame, out)
 

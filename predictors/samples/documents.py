@@ -25,10 +25,11 @@ def news_vectors(
     *,
     focused: bool = True,
     signals: Signals | None = None,
+    encoded: np.ndarray | None = None,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Positions in `seen`, which has ticker and document, with their vectors. The columns of `signals` come last.
 
-    An index reads the whole text, as does every stock unless `focused`.
+    An index reads the whole text, as does every stock unless `focused`. `encoded` is `News.encoded` for the corpus.
     """
     corpus, documents = news.corpus, seen.document.to_numpy()
     order, owners = np.argsort(documents, kind="stable"), corpus.events["doc_row"].to_numpy()
@@ -44,6 +45,8 @@ def news_vectors(
         read = News.of_documents(
             texts.take(used - used[0]), events, np.searchsorted(used, owners[start:end][is_used]), fields
         )
+        if encoded is not None:
+            read = replace(read, encoded=encoded[start:end][is_used])
         names = _names(replace(corpus, events=events), news.tickers, seen.iloc[part]) if focused else [None] * len(part)
         columns = [encoder.encode_read(read, rows, names)] if encoder else []
         if signals:

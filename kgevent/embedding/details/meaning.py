@@ -18,7 +18,7 @@ from kgevent.embedding.words.table import principal_axes, unit_rows
 
 WordVectors = Callable[[Sequence[str]], np.ndarray]  # from the encoder's own word table
 
-TAUGHT_CHARACTERS = 2_000_000  # about 15 s on two cores
+TAUGHT_CHARACTERS = 2_000_000  # about half a minute on two cores
 MAX_WORDS = 30_000
 PRIOR_TEXTS = 15  # a word's mean state counts as much as this many texts, when its row is fitted to them
 WHITENING = 0.2  # 1 would give every column the same spread

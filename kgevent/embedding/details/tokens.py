@@ -15,6 +15,7 @@ from scipy.sparse import csr_array
 from kgevent.text import lexicon
 
 MAX_CHARACTERS = 20_000  # of one text
+MIXER = 0x2545F4914F6CDD1D  # any large odd number: two hashes become one
 _TOKEN = re.compile(r"\w+|[^\w\s]")
 _DIGITS = re.compile(r"\d+")
 _CACHED = 200_000
@@ -42,7 +43,7 @@ class Tokens:
     @cached_property
     def shape_hashes(self) -> np.ndarray:
         """Of each token, with all numbers alike, and all cashtags."""
-        shapes = np.array([_hash(_DIGITS.sub("0", word)) for word in self.words], dtype=np.int64)[self.ids]
+        shapes = np.array(list(map(_shape_hash, self.words)), dtype=np.int64)[self.ids]
         is_tag = (np.roll(shapes, 1) == _hash("$")) & (np.roll(self.starts, 1) + 1 == self.starts) & self.is_word
         return np.where(
             is_tag & (shapes != _hash("0")) & (np.roll(self.owners, 1) == self.owners), _hash("$tag"), shapes
@@ -82,18 +83,19 @@ def _hash(word: str) -> int:
 
 
 @lru_cache(_CACHED)
+def _shape_hash(word: str) -> int:
+    return _hash(_DIGITS.sub("0", word))
+
+
+@lru_cache(_CACHED)
 def is_everyday(word: str) -> bool:
     return word in lexicon.FUNCTION_WORDS or (word.isalpha() and lexicon.is_common_word(word))
 
 
 def repeats(owners: np.ndarray, keys: np.ndarray) -> np.ndarray:
     """For each entry, how often its text holds its key."""
-    order = np.lexsort((keys, owners))
-    is_first = np.ones(len(keys), dtype=bool)
-    is_first[1:] = (np.diff(keys[order]) != 0) | (np.diff(owners[order]) != 0)
-    groups, counts = np.cumsum(is_first) - 1, np.empty(len(keys))
-    counts[order] = np.bincount(groups)[groups]
-    return counts
+    _, groups, counts = np.unique(owners.astype(np.int64) * MIXER + keys, return_inverse=True, return_counts=True)
+    return counts[groups].astype(np.float64)
 
 
 def text_counts(owners: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

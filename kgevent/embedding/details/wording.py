@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgevent.embedding.details.tokens import Tokens, bags, rarity, repeats, rows_in, text_counts
+from kgevent.embedding.details.tokens import MIXER, Tokens, bags, rarity, repeats, rows_in, text_counts
 
 MAX_TERMS = 40_000
-_MIXER = 0x2545F4914F6CDD1D  # any large odd number
 _COLUMNS_PER_WORD = 3
 
 
@@ -57,7 +56,7 @@ def _terms(tokens: Tokens, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     """The owner, hash and weight of each token, and of each pair of adjacent ones."""
     shapes, firsts = tokens.shape_hashes, np.flatnonzero(np.diff(tokens.owners) == 0)
     owners = np.concatenate([tokens.owners, tokens.owners[firsts]])
-    terms = np.concatenate([shapes, shapes[firsts] * _MIXER + shapes[firsts + 1]])
+    terms = np.concatenate([shapes, shapes[firsts] * MIXER + shapes[firsts + 1]])
     weights = np.concatenate([weights, np.minimum(weights[firsts], weights[firsts + 1])])
     order = np.argsort(owners, kind="stable")
     return owners[order], terms[order], weights[order]
