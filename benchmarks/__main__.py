@@ -24,10 +24,10 @@ SECTIONS = (
     "prose",
     "prices",
     "planted",
+    "prediction",  # before `direction`, which would leave it no encoder to fit
     "direction",
     "reaction",
     "move_size",
-    "prediction",
     "scale",
 )
 PARTS = ("speed", "quality")
