@@ -42,13 +42,10 @@ def speed(bench: Bench) -> Iterator[Row]:
         costs[count] = _main_job(news, run)
         for stage, cost in costs[count].items():
             yield Row(f"`{stage}`, {count:,} headlines", f"{cost}; {count / cost.seconds:,.0f} a second")
+        if count == SMALL:
+            yield _on_dask(news, run)
     yield from _questions(run)
-    size, local = sum(file.stat().st_size for file in run.rglob("*") if file.is_file()), _digest(run)
-    with LocalCluster(threads_per_worker=1, dashboard_address=None, memory_limit=None) as cluster:
-        on_dask = _main_job(news, run, "--cluster", cluster.scheduler_address)
-    times = ", ".join(f"{cost.seconds:.0f} s" for cost in on_dask.values())
-    outcome = "the same" if _digest(run) == local else "OTHER"
-    yield Row("The three on a local Dask cluster", f"{times}; {outcome} events, links and vectors")
+    size = sum(file.stat().st_size for file in run.rglob("*") if file.is_file())
     shutil.rmtree(run)
     # The difference between the two sizes leaves out start-up.
     each = sum(cost.seconds - costs[SMALL][stage].seconds for stage, cost in costs[LARGE].items()) / (LARGE - SMALL)
@@ -62,6 +59,16 @@ def _main_job(news: Path, run: Path, *options: str) -> dict[str, Cost]:
     shutil.rmtree(run, ignore_errors=True)
     stages = {"extract": [news], "link": [], "embed": ["--method", "ntn"]}
     return {stage: kgevent(stage, *arguments, *options, "--run", run) for stage, arguments in stages.items()}
+
+
+def _on_dask(news: Path, run: Path) -> Row:
+    """`run` has the result of local workers."""
+    local = _digest(run)
+    with LocalCluster(threads_per_worker=1, dashboard_address=None, memory_limit=None) as cluster:
+        costs = _main_job(news, run, "--cluster", cluster.scheduler_address)
+    times = ", ".join(f"{cost.seconds:.0f} s" for cost in costs.values())
+    outcome = "the same" if _digest(run) == local else "OTHER"
+    return Row("The three on a local Dask cluster", f"{times}; {outcome} events, links and vectors")
 
 
 def _questions(run: Path) -> Iterator[Row]:
