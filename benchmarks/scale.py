@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
 from distributed import LocalCluster
 from pyarrow.parquet import read_metadata
 
@@ -84,9 +82,4 @@ def _questions(run: Path) -> Iterator[Row]:
 
 def _digest(folder: Path) -> str:
     run = Run(folder)
-    tables = (run.shard_events(shard).replace_schema_metadata().combine_chunks() for shard in run.shards)
-    return stamp([_table_digest(table) for table in tables], stored_vectors(run, "ntn"))
-
-
-def _table_digest(table: pa.Table) -> str:
-    return stamp([np.frombuffer(batch.serialize(), np.uint8) for batch in table.to_batches()])
+    return stamp([stamp(run.shard_events(shard).to_pydict()) for shard in run.shards], stored_vectors(run, "ntn"))
