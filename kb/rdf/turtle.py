@@ -20,7 +20,7 @@ HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.it
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"} | {
     chr(code): f"\\u{code:04X}" for code in (*range(32), 127) if chr(code) not in "\n\r"
 }
-_NEEDS_ESCAPE = r'[\\"\x00-\x1f\x7f]'
+_NEEDS_ESCAPE = "[" + "".join(f"\\x{ord(character):02x}" for character in _ESCAPES) + "]"
 
 
 def joined(*parts: Column | str) -> Column:
