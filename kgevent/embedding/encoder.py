@@ -178,6 +178,12 @@ class Encoder:
         vectors[~vectors.any(axis=1)] = self.dim**-0.5  # a text with no word at all
         return vectors
 
+    def network_columns(self, stored: np.ndarray) -> np.ndarray:
+        """The part of a run's event vectors that `News.encoded` takes. A method that reads text needs none."""
+        if self.settings.reads("text"):
+            return stored[:, :0]
+        return stored[:, : self.settings.network_width] if self.details else stored
+
     def _networks(self, news: News) -> np.ndarray:
         """The network's vector of each event."""
         if news.encoded is not None:

@@ -99,9 +99,8 @@ def features(
 
 def _stored_networks(run: Run, name: str, encoder: Encoder, corpus: Corpus) -> np.ndarray:
     """The network's columns of the stored vector of each event in the corpus."""
-    width = encoder.settings.network_width if encoder.details else encoder.dim
     rows = pc.index_in(corpus.events["id"], run.events(["id"])["id"].combine_chunks()).to_numpy()
-    return np.concatenate([vectors[:, :width] for vectors in stored_vectors(run, name)])[rows]
+    return np.concatenate([encoder.network_columns(vectors) for vectors in stored_vectors(run, name)])[rows]
 
 
 def _event_counts(news: StockNews) -> pd.DataFrame:
