@@ -1,11 +1,17 @@
 """Where networks train."""
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from typing import TypeVar
 
 import torch
 
 from kgevent.errors import KgeventError
+
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -25,11 +31,21 @@ def pick_device(name: str = "auto") -> torch.device:
 @contextmanager
 def one_thread() -> Iterator[None]:
     """For small operations. torch's threads gain little on them, and wait long for each other on a busy machine."""
-    import torch
-
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
         yield
     finally:
         torch.set_num_threads(threads)
+
+
+def side_by_side(function: Callable[[Part], Result], batches: Iterable[Part]) -> Iterator[Result]:
+    """Results in order. Each of torch's threads takes a whole batch, which is quicker than sharing one."""
+    threads = torch.get_num_threads()
+    pending: deque[Future[Result]] = deque()
+    with one_thread(), ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+        for batch in batches:
+            pending.append(pool.submit(function, batch))
+            if len(pending) > 2 * threads:  # or else all results would wait in memory
+                yield pending.popleft().result()
+        yield from (job.result() for job in pending)

@@ -13,6 +13,7 @@ from tokenizers import Encoding, Tokenizer
 from torch import nn
 
 from kgevent.console import log
+from kgevent.device import pick_device, side_by_side
 from kgevent.embedding.precision import has_bfloat16
 from kgevent.errors import KgeventError
 from kgevent.resources import cached
@@ -87,21 +88,24 @@ class SentenceModel(nn.Module):
 
     def _states(self, encodings: list[Encoding]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Batches of rows, with their tokens' states, scaled so that a text's mean state has length 1."""
-        lengths = np.array([len(encoding) for encoding in encodings])
+        lengths, batches = np.array([len(encoding) for encoding in encodings]), []
         for length in np.unique(lengths):  # texts of one length need no padding
             alike = np.flatnonzero(lengths == length)
-            for rows in np.array_split(alike, -(-len(alike) * length // TOKENS_PER_BATCH)):
-                states = self(torch.tensor([encodings[row].ids for row in rows], device=self.tokens.device)).float()
-                yield rows, (states / states.mean(1, keepdim=True).norm(dim=2, keepdim=True)).cpu().numpy()
+            batches += np.array_split(alike, -(-len(alike) * length // TOKENS_PER_BATCH))
 
-    @torch.inference_mode()
+        @torch.inference_mode()
+        def read(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            states = self(torch.tensor([encodings[row].ids for row in rows], device=self.tokens.device)).float()
+            return rows, (states / states.mean(1, keepdim=True).norm(dim=2, keepdim=True)).cpu().numpy()
+
+        return side_by_side(read, batches) if self.tokens.is_cpu else map(read, batches)
+
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         vectors = np.empty((len(texts), self.dim), dtype=np.float32)
         for rows, states in self._states(self.tokenizer.encode_batch_fast(list(texts))):
             vectors[rows] = states.mean(1)
         return vectors
 
-    @torch.inference_mode()
     def piece_states(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each word piece: the number of its text, where it starts there, and its state."""
         encodings = self.tokenizer.encode_batch(list(texts))
@@ -147,8 +151,6 @@ def teacher() -> SentenceModel:
 
 @cache
 def _shared_model(device: str) -> SentenceModel:
-    from kgevent.device import pick_device
-
     return load_sentence_model().to(pick_device(device))
 
 
