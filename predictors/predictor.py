@@ -1,6 +1,6 @@
 """A trained model: its scores, its prices and its explanations."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict
 from datetime import date as Date
 from functools import cached_property, partial
@@ -207,12 +207,29 @@ class Predictor:
 
         >>> predictor.explain("NRV", "2022-12-01").events[0].headline
         """
+        return self.explain_days(ticker, [date])[0]
+
+    def explain_days(self, ticker: str | None, dates: Iterable[str | Date]) -> list["Explanation"]:
+        """Explain several of a stock's scores. It is quicker than `explain` for each, which gives the same.
+
+        Args:
+            ticker: The stock. It may be None if the model has only one.
+            dates: The trading days whose moves were predicted.
+
+        Returns:
+            An explanation for each date, in their order.
+
+        >>> predictor.explain_days("NRV", ["2022-12-01", "2022-12-02"])
+        """
         self._check_identity()
-        found = self.explainer.explain(self.known_ticker(ticker), date)
-        stored = self.scores.score[(self.scores.date == found.date) & (self.scores.ticker == found.ticker)]
-        if len(stored) and abs(stored.iloc[0] - found.score) > _SAME_SCORE:
-            log.warning(
-                f"The stored score is {stored.iloc[0]:+.4f}. The run's events have changed since, and this explains "
-                "what the model makes of them now."
-            )
+        ticker = self.known_ticker(ticker)
+        found = list(self.explainer.explain(ticker, [dates] if isinstance(dates, str | Date) else dates))
+        own = self.scores[self.scores.ticker == ticker]
+        for one in found:
+            stored = own.score[own.date == one.date]
+            if len(stored) and abs(stored.iloc[0] - one.score) > _SAME_SCORE:
+                log.warning(
+                    f"The stored score is {stored.iloc[0]:+.4f}. The run's events have changed since, and this "
+                    "explains what the model makes of them now."
+                )
         return found

@@ -105,7 +105,7 @@ def _stock(predictor: Predictor, scores: pd.DataFrame, dates: list[pd.Timestamp]
         "dates": scores.date.dt.strftime("%Y-%m-%d").tolist(),
         "closes": significant(prices.reindex(scores.date, method="ffill")),
         "scores": np.round(scores.score.to_numpy(float), 3).tolist(),
-        "explained": {f"{date:%Y-%m-%d}": _day(predictor.explain(ticker, date), graph) for date in sorted(set(dates))},
+        "explained": {one.date: _day(one, graph) for one in predictor.explain_days(ticker, sorted(set(dates)))},
     }
 
 

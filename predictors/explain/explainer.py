@@ -1,6 +1,9 @@
 """Finds the sample behind one score, and has it explained."""
 
+from collections.abc import Iterable, Iterator
 from datetime import date as Date
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -34,21 +37,31 @@ class Explainer:
     def sample(self, ticker: str, date: str | Date) -> StockDay:
         """With the news and prices of every neighbour that can reach the stock through the graph."""
         fit, day, stock = self._locate(ticker, date)
+        return next(self._samples(fit, [day], stock))
+
+    def _samples(self, fit: Fit, days: list[int], stock: int) -> Iterator[StockDay]:
+        """Their windows overlap, so the news of all of them is encoded in one go."""
+        cached = fit in self.scored_news and min(days) >= fit.scored_days(self.market)[0]
+        news = self.scored_news[fit] if cached else self.scorer.read_news(fit, min(days), max(days) + self._ahead)
+        reaching = [self._reaching(fit, day, stock) for day in days]
+        read = news.on(np.subtract.outer(days, np.arange(fit.shape.window)).ravel(), np.concatenate(reaching))
+        dataset = fit.dataset(read, self.market)
+        for day, stocks in zip(days, reaching, strict=True):
+            batch = dataset.batch(np.full(len(stocks), day), stocks)
+            items = dataset.items.frame.iloc[batch.items.numpy()]
+            attributor = Attributor(fit.networks, batch, int(np.searchsorted(stocks, stock)))
+            yield StockDay(
+                attributor, items.assign(own=items.ticker == stock), read, day, self._unread(news, day, stock)
+            )
+
+    def _reaching(self, fit: Fit, day: int, stock: int) -> np.ndarray:
         stocks = np.array([stock])
         if "no-graph" not in self.settings.ablations:
             sources, targets = edge_positions(self.market, fit.universe)
             listed = self.market.listed(self.settings.move)[day]
             for _ in range(GRAPH_LAYERS + ("gcn" in self.settings.ablations)):  # convolution also counts degrees
                 stocks = np.union1d(stocks, sources[np.isin(targets, stocks) & listed[sources]])
-        cached = fit in self.scored_news and day >= fit.scored_days(self.market)[0]
-        news = self.scored_news[fit] if cached else self.scorer.read_news(fit, day, day + self._ahead)
-        unread = self._unread(news, day, stock)
-        news = news.within(day - fit.shape.window + 1, day, stocks)
-        dataset = fit.dataset(news, self.market)
-        batch = dataset.batch(np.full(len(stocks), day), stocks)
-        items = dataset.items.frame.iloc[batch.items.numpy()]
-        attributor = Attributor(fit.networks, batch, int(np.searchsorted(stocks, stock)))
-        return StockDay(attributor, items.assign(own=items.ticker == stock), news, day, unread)
+        return stocks
 
     def _unread(self, news: StockNews, day: int, stock: int) -> np.ndarray:
         later = news.within(day + 1, day + self._ahead, np.array([stock])).documents
@@ -57,9 +70,14 @@ class Explainer:
         dates = news.corpus.documents["published"].take(rows).to_pylist()
         return rows[np.array([date[:DATE_LENGTH] <= end for date in dates], dtype=bool)]
 
-    def explain(self, ticker: str, date: str | Date) -> Explanation:
-        fit, day, stock = self._locate(ticker, date)
-        sample = self.sample(ticker, date)
+    def explain(self, ticker: str, dates: Iterable[str | Date]) -> Iterator[Explanation]:
+        """Dates that are in order share the most work."""
+        for (fit, stock), places in groupby((self._locate(ticker, date) for date in dates), itemgetter(0, 2)):
+            for sample in self._samples(fit, [day for _, day, _ in places], stock):
+                yield self._explanation(fit, stock, sample)
+
+    def _explanation(self, fit: Fit, stock: int, sample: StockDay) -> Explanation:
+        ticker, day = self.market.tickers[stock], sample.day
         found, move = sample.attributor.attribute(), self._moves[day, stock]
         unit = "document" if self.settings.method in TEXT_METHODS else "event"
         unit = "sentence" if self.settings.reads("sentences") else unit

@@ -175,8 +175,11 @@ class StockNews:
         return [ticker for number, ticker in enumerate(self.tickers) if number not in seen]
 
     def within(self, first: int, last: int, tickers: np.ndarray | None = None) -> "StockNews":
+        return self.on(np.arange(first, last + 1), tickers)
+
+    def on(self, days: np.ndarray, tickers: np.ndarray | None = None) -> "StockNews":
         def part(frame: pd.DataFrame) -> pd.DataFrame:
-            frame = frame[frame.day.between(first, last)]
+            frame = frame[frame.day.isin(days)]
             return (frame if tickers is None else frame[frame.ticker.isin(tickers)]).reset_index(drop=True)
 
         return replace(self, documents=part(self.documents), events=part(self.events))

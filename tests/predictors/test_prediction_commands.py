@@ -115,6 +115,9 @@ def test_an_explanation_adds_up_and_leads_to_its_headlines(cli, small, records, 
     for event in found["events"]:
         assert event["headline"] == titles[event["doc_id"]]
         assert not event["action"] or event["headline"][slice(*event["action_span"])] == event["action"]
+    near, trained_on = date - pd.offsets.BDay(2), small.causes.date.iloc[40]
+    for dates in ([date, near], [near, trained_on, near]):
+        assert predictor.explain_days(cause.ticker, dates) == [predictor.explain(cause.ticker, day) for day in dates]
 
 
 def test_abrupt_moves_are_listed_with_explanations_and_graph_paths(cli, small):
