@@ -22,7 +22,12 @@ def connecting_paths(
     rows = {graph.rows[id] for id in (*starts, *ends)}
     for _ in range(max_facts // 2):
         rows |= {near for row in rows for near in graph.neighbours(row) if not is_hub[near]}
-    network = graph.select(np.isin(np.arange(len(is_hub)), list(rows))).to_networkx().to_undirected(as_view=True)
+    # Not an undirected view: that lists neighbours by their hashes, so each process would break ties in its own way.
+    network = networkx.Graph()
+    network.add_nodes_from((*starts, *ends))
+    for fact in graph.select(np.isin(np.arange(len(is_hub)), list(rows))).facts():
+        if not network.has_edge(fact.head, fact.tail):
+            network.add_edge(fact.head, fact.tail, fact=fact)
     paths: dict[frozenset[str], list[Fact]] = {}
     for start in starts:
         for end in ends:
@@ -33,7 +38,7 @@ def connecting_paths(
                 continue
             if 1 < len(nodes) <= max_facts + 1:
                 steps = networkx.utils.pairwise(nodes)
-                paths.setdefault(frozenset(nodes), [next(iter(network[a][b].values()))["fact"] for a, b in steps])
+                paths.setdefault(frozenset(nodes), [network[a][b]["fact"] for a, b in steps])
     return sorted(paths.values(), key=len)[:limit]
 
 

@@ -84,3 +84,11 @@ def test_paths_avoid_hubs_and_keep_each_facts_direction():
     assert describe(graph, path) == "A - owns - unit; B - supplies - unit"
     assert len(connecting_paths(graph, ["us"], ["C"])) == 1
     assert connecting_paths(graph, ["A", "us"], ["C"])[0][0][:3] == ("C", "P17", "us")
+
+
+def test_of_equally_short_paths_the_first_in_the_graph_is_given():
+    for trial in range(20):
+        middles = [f"unit {trial}.{number}" for number in range(5)]
+        graph = Graph.of(map(company, "AB"), [(owner, "owns", middle) for middle in middles for owner in "AB"])
+        (path,) = connecting_paths(graph, ["A"], ["B"])
+        assert [fact.tail for fact in path] == [middles[0]] * 2
