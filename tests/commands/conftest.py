@@ -1,14 +1,23 @@
+import os
+import pickle
 import shutil
 
 import pytest
+from filelock import FileLock
 
 import kgevent
 
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    run = tmp_path_factory.mktemp("flow") / "kgevent-demo"
-    return run, kgevent.demo(run)
+    """The run, and what the call returned. Parallel test processes share them, so nothing may write there."""
+    own = tmp_path_factory.getbasetemp()
+    folder = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    run, returned = folder / "kgevent-demo", folder / "demo.pickle"
+    with FileLock(folder / "demo.lock"):
+        if not returned.exists():
+            returned.write_bytes(pickle.dumps(kgevent.demo(run)))
+    return run, pickle.loads(returned.read_bytes())
 
 
 @pytest.fixture
