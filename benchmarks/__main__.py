@@ -1,66 +1,51 @@
 """Run the benchmarks, print their tables and, on request, put them into the results page."""
 
 import argparse
-import re
+import os
 import sys
 import tempfile
-import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import partial
 from importlib import import_module
 from itertools import product
 from pathlib import Path
 
-from benchmarks.harness import Bench, Line, Row
+from benchmarks.harness import Bench
+from benchmarks.tables import measured, put
+from kgevent.store.workers import ONE_THREAD
 
-# Each is a module here with `speed` and, for some, `quality`.
+# Each is a module here with `speed`, `quality` or both.
 SECTIONS = (
     "extraction",
-    "event_types",
     "graph",
-    "vectors",
-    "commands",
+    "direction",  # the longest `quality` parts start first, so that the jobs end together
+    "move_size",
     "own_model",
     "prose",
-    "prices",
-    "planted",
-    "prediction",  # before `direction`, which would leave it no encoder to fit
-    "direction",
     "reaction",
-    "move_size",
+    "vectors",
+    "planted",
+    "event_types",
+    "prices",
+    "commands",
+    "prediction",
     "scale",
+    "cuda",
 )
 PARTS = ("speed", "quality")
-RESULTS = Path(__file__).parents[1] / "docs/results.md"
+Part = tuple[str, str]  # a section, and one of `PARTS`
 
 
-def table(rows: Iterable[Row | Line]) -> str:
-    """A column that is empty throughout is left out."""
-    lines = [row.cells if isinstance(row, Line) else _cells(row) for row in rows]
-    columns = list(dict.fromkeys(name for line in lines for name, cell in line.items() if cell))
-    cells = [columns, ["---"] * len(columns), *([line.get(name, "") for name in columns] for line in lines)]
-    return "".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |\n" for line in cells)
-
-
-def _cells(row: Row) -> dict[str, str]:
-    ratio = f"{row.ratio:,.1f}x" if row.ratio else ""
-    return {"Measure": row.measure, "kgevent": row.result, "Beside it": row.peer, "Ratio": ratio}
-
-
-def put(name: str, text: str) -> None:
-    """Replace the table that follows the comment `name` in the results page."""
-    page = RESULTS.read_text(encoding="utf-8")
-    page = re.sub(rf"(<!-- {name} -->\n)(\n(\|.*\n)+)?", lambda found: f"{found[1]}\n{text}", page)
-    RESULTS.write_text(page, encoding="utf-8")
-
-
-def run_part(bench: Bench, section: str, part: str, write: bool) -> None:
-    if measure := getattr(import_module(f"benchmarks.{section}"), part, None):
-        start = time.monotonic()
-        text = table(measure(bench))
-        print(f"## {section}: {part} ({time.monotonic() - start:.0f} s)\n\n{text}", flush=True)
-        if write:
-            put(f"{section} {part}", text)
+def outcomes(bench: Bench, parts: list[Part], jobs: int) -> Iterator[tuple[Part, Callable[[], tuple[str, float]]]]:
+    """Parts that report a time have the machine to themselves. The others then share it, on one thread each."""
+    timed = [part for part in parts if part[1] == "speed" or part[0] == "graph"]
+    yield from ((part, partial(measured, bench, *part)) for part in timed)
+    os.environ.update(ONE_THREAD)
+    with ProcessPoolExecutor(jobs, max_tasks_per_child=1) as pool:
+        started = {pool.submit(measured, bench, *part): part for part in parts if part not in timed}
+        yield from ((started[job], job.result) for job in as_completed(started))
 
 
 def main() -> None:
@@ -69,18 +54,24 @@ def main() -> None:
     parser.add_argument("--work", type=Path, help="keep the runs here; default: a temporary folder")
     parser.add_argument("--sections", nargs="+", choices=SECTIONS, default=SECTIONS)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--jobs", type=int, default=2, help="untimed parts to run at once, of up to 5 GB each")
     parser.add_argument("--write", action="store_true", help="update docs/results.md")
     options = parser.parse_args()
-    failed = []
+    asked, failed = product(options.sections, options.parts), []
+    parts = [(section, part) for section, part in asked if hasattr(import_module(f"benchmarks.{section}"), part)]
     with tempfile.TemporaryDirectory() as temporary:
         data, work = options.data.resolve(), (options.work or Path(temporary)).resolve()
         work.mkdir(parents=True, exist_ok=True)
-        for section, part in product(options.sections, options.parts):
+        for (section, part), outcome in outcomes(Bench(data, work), parts, options.jobs):
             try:
-                run_part(Bench(data, work), section, part, options.write)
+                text, seconds = outcome()
             except Exception:  # one missing data set should not cost the hours that follow
                 traceback.print_exc()
                 failed.append(f"{section} {part}")
+                continue
+            print(f"## {section}: {part} ({seconds:.0f} s)\n\n{text}", flush=True)
+            if options.write and text:
+                put(f"{section} {part}", text)
     if failed:
         sys.exit(f"These failed, and their tables are unchanged: {', '.join(failed)}.")
 

@@ -14,7 +14,8 @@ from kgevent.predictors.evaluation.summary import BASELINE_LABELS
 from kgevent.predictors.predictor import Predictor
 
 _MODELS = ("dnn --method ntn", "cnn", "kdtcn", "han", "gat", "tsdoc")
-STOCKNET = "--train-until 2015-07-31 --valid-until 2015-09-30 --test-until 2015-12-31 --small-moves -0.005 0.0055"
+TRAIN_UNTIL = "2015-07-31"
+STOCKNET = f"--train-until {TRAIN_UNTIL} --valid-until 2015-09-30 --test-until 2015-12-31 --small-moves -0.005 0.0055"
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def corpus_run(bench: Bench, corpus: str) -> Path:
     return run
 
 
-def _prices(bench: Bench, corpus: str) -> Path:
+def prices_of(bench: Bench, corpus: str) -> Path:
     folder = {"reuters": "sp500_stocks", "reddit": "reddit_djia", "stocknet": "stocknet"}[corpus]
     return bench.data / "news" / folder / "prices.csv.gz"
 
@@ -50,7 +51,7 @@ def train_study(bench: Bench, study: Study, model: str, seeds: int = 3) -> tuple
     is_abnormal = "--abnormal" in study.options or "car3" in study.options
     index = ["--index", bench.data / "news/sp500_index/prices.csv.gz"] * is_abnormal
     options = f"--model {model} {study.options} --classes 2 --seeds {seeds} --name {name}".split()
-    cost = kgevent("train", *options, "--prices", _prices(bench, study.corpus), *index, "--run", run)
+    cost = kgevent("train", *options, "--prices", prices_of(bench, study.corpus), *index, "--run", run)
     return library.load_predictor(run, name, warm=False), cost
 
 

@@ -15,8 +15,9 @@ from kgevent.errors import KgeventError, import_extra
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **ONE_THREAD,
     "LOKY_MAX_MEMORY_LEAK_SIZE": "1e9",  # by default, loky takes our bounded caches for a leak and restarts the worker
 }
 _RESUME = "Finished shards are kept: run the command again to resume"
