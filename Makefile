@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-INSTALL = $(BIN)/pip install --no-compile -c constraints.txt
+INSTALL = $(BIN)/pip install --no-compile
 TREE = build/tree
 LOWEST = build/lowest
 
@@ -15,7 +15,8 @@ test: resources
 
 test-lowest: $(VENV)/installed-dev
 	$(BIN)/uv venv --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: --no-binary sgmllib3k,kgevent -e '.[words,cluster]'
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: --no-binary sgmllib3k,kgevent -e '.[cluster]'
+	$(LOWEST)/bin/python tools/install_gensim.py
 	$(BIN)/uv pip install --python $(LOWEST) hypothesis openpyxl playwright polars pytest pytest-xdist statsmodels
 	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest -q -n auto --dist loadfile
 
@@ -41,10 +42,11 @@ lint: $(VENV)/installed-dev
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV) && touch $(VENV)/unfinished
 
-$(VENV)/installed-dev: EXTRAS = [dev,words,stanza,cluster]
+$(VENV)/installed-dev: EXTRAS = [dev,stanza,cluster]
 $(VENV)/installed-bench: EXTRAS = [bench]
 
 # If the first install fails, the new environment goes, so that the next try can be with another PYTHON.
 $(VENV)/installed $(VENV)/installed-dev $(VENV)/installed-bench: setup.cfg | $(BIN)/python
 	$(INSTALL) -e '.$(EXTRAS)' || { test -e $(VENV)/unfinished && rm -rf $(VENV); exit 1; }
+	$(if $(EXTRAS),$(BIN)/python tools/install_gensim.py)
 	rm -f $(VENV)/unfinished && touch $@

@@ -1,11 +1,13 @@
 """The main job on two million distinct headlines, beside a tenth of them."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
+from unittest.mock import patch
 
 from distributed import LocalCluster
 from pyarrow.parquet import read_metadata
@@ -62,7 +64,10 @@ def _main_job(news: Path, run: Path, *options: str) -> dict[str, Cost]:
 def _on_dask(news: Path, run: Path) -> Row:
     """`run` has the result of local workers."""
     local = _digest(run)
-    with LocalCluster(threads_per_worker=1, dashboard_address=None, memory_limit=None) as cluster:
+    # Dask leaves OMP_NUM_THREADS=1 in our environment. Later commands would fit on one thread, which rounds otherwise.
+    with patch.dict(os.environ):
+        cluster = LocalCluster(threads_per_worker=1, dashboard_address=None, memory_limit=None)
+    with cluster:
         costs = _main_job(news, run, "--cluster", cluster.scheduler_address)
     times = ", ".join(f"{cost.seconds:.0f} s" for cost in costs.values())
     outcome = "the same" if _digest(run) == local else "OTHER"

@@ -20,12 +20,12 @@ def unpack_zip(url: str, folder: Path) -> None:
         archive.extractall(folder)
 
 
-def unpack_conda_package(spec: str, folder: Path, wanted: Collection[str]) -> None:
+def unpack_conda_package(spec: str, folder: Path, wanted: Collection[str], *, compiled: bool = False) -> None:
     """Unpack the newest package that matches `spec`, or at least its folders that are named in `wanted`."""
     from rattler.package_streaming import extract
 
     with ThreadPoolExecutor(1) as pool:  # a notebook's own thread already runs an event loop
-        record = pool.submit(asyncio.run, _newest(spec, folder / "index")).result()
+        record = pool.submit(asyncio.run, _newest(spec, folder / "index", compiled)).result()
     log.info(f"Fetching {record.file_name} from {CONDA_CHANNEL} ({(record.size or 0) / 1e6:.0f} MB).")
     package = _download(record.url, folder)
     if bytes.fromhex(sha256(package)) != record.sha256:  # rattler's own download does not compare it
@@ -36,10 +36,11 @@ def unpack_conda_package(spec: str, folder: Path, wanted: Collection[str]) -> No
         _unpack_from_tar_bz2(package, folder / "package", wanted)
 
 
-async def _newest(spec: str, cache: Path) -> Any:
-    from rattler import Gateway
+async def _newest(spec: str, cache: Path, compiled: bool) -> Any:
+    from rattler import Gateway, Platform
 
-    found = await Gateway(cache_dir=cache).query([CONDA_CHANNEL], ["noarch"], [spec], recursive=False)
+    platform = Platform.current() if compiled else Platform("noarch")
+    found = await Gateway(cache_dir=cache).query([CONDA_CHANNEL], [platform], [spec], recursive=False)
     return max((record for records in found for record in records), key=lambda record: record.version)
 
 

@@ -14,9 +14,10 @@ def check_choice(what: str, value: object, choices: Collection[object]) -> None:
         raise KgeventError(f"Unknown {what} {value!r}. Choose from: {', '.join(map(str, choices))}.")
 
 
-def import_extra(module: str, extra: str) -> ModuleType:
-    """Import an optional dependency, or name the extra that installs it."""
+def import_extra(module: str, extra: str, first: str | None = None) -> ModuleType:
+    """Import an optional dependency, or name the extra that installs it, after any command that must come `first`."""
     try:
         return import_module(module)
     except ImportError as error:
-        raise KgeventError(f"This needs {module}. In kgevent's folder, run: pip install '.[{extra}]'") from error
+        commands = " && ".join(filter(None, [first, f"pip install '.[{extra}]'"]))
+        raise KgeventError(f"This needs {module}. In kgevent's folder, run: {commands}") from error

@@ -17,6 +17,7 @@ from kgevent.text import lexicon
 
 SKIPGRAM_WORDS = 12_000_000  # read in all, over its passes
 MAX_FILE_WORDS = 200_000
+_GET_GENSIM = "python tools/install_gensim.py"
 
 
 def pretrained_words(source: str = "auto") -> WordTable:
@@ -45,7 +46,7 @@ def _distilled(source: str) -> WordTable:
 
 
 def skipgram_words(texts: Sequence[str], dim: int, seed: int) -> WordTable:
-    import_extra("gensim", "words")
+    import_extra("gensim", "words", _GET_GENSIM)
     from gensim.models import Word2Vec
 
     shared: dict[str, str] = {}  # one string for each distinct word
@@ -65,7 +66,7 @@ def skipgram_words(texts: Sequence[str], dim: int, seed: int) -> WordTable:
 
 def file_words(path: Path) -> WordTable:
     """A word2vec (text, or binary if named .bin) or GloVe file. Of two spellings of a word, the earlier counts."""
-    import_extra("gensim", "words")
+    import_extra("gensim", "words", _GET_GENSIM)
     from gensim.models import KeyedVectors
     from gensim.utils import open as open_compressed
 
