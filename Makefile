@@ -15,7 +15,7 @@ test: resources
 
 test-lowest: $(VENV)/installed-dev
 	$(BIN)/uv venv --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: --no-binary sgmllib3k,kgevent -e '.[cluster]'
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --only-binary :all: --no-binary kgevent -e '.[cluster]'
 	$(LOWEST)/bin/python tools/install_gensim.py
 	$(BIN)/uv pip install --python $(LOWEST) hypothesis openpyxl playwright polars pytest pytest-xdist statsmodels
 	OMP_NUM_THREADS=1 $(LOWEST)/bin/pytest -q -n auto --dist loadfile

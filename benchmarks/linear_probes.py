@@ -17,7 +17,7 @@ TRAIN_UNTIL, VALID_UNTIL = "2017-02-28", "2017-06-30"
 
 @threadpool_limits.wrap(1)  # the solver is many times slower on more
 def _predicted(train: Any, labels: np.ndarray, test: Any) -> np.ndarray:
-    return LogisticRegression(C=10, max_iter=300).fit(normalize(train), labels).predict(normalize(test))
+    return LogisticRegression(alpha=0.1, max_iter=300).fit(normalize(train), labels).predict(normalize(test))
 
 
 @dataclass(frozen=True)

@@ -86,7 +86,9 @@ def composition(encode: Encode) -> float:
             for verb, change in verbs.items()
         ]
         halves.append((encode([event for event, _ in cases]), [sign for _, sign in cases]))
-    return float(np.mean([LogisticRegression(C=10).fit(*one).score(*other) for one, other in permutations(halves)]))
+    return float(
+        np.mean([LogisticRegression(alpha=0.1).fit(*one).score(*other) for one, other in permutations(halves)])
+    )
 
 
 def probe_verbs() -> set[str]:

@@ -19,7 +19,7 @@ from kgevent.store.workers import Workers
 from kgevent.times import known_at
 
 if TYPE_CHECKING:
-    from torch_geometric.data import HeteroData
+    from kgevent.geometric import HeteroData
 
 _EVENT_TEXTS = ("id", "actor", "predicate", "object", "modality")
 
@@ -37,7 +37,7 @@ def write_turtle(run: Run, out: Output) -> None:
 
 def hetero_data(run: Run, vectors: np.ndarray | None = None) -> "HeteroData":
     """Nodes: entity, event, document. `vectors`, one row for each event, become the events' `x`."""
-    from torch_geometric.data import HeteroData
+    from kgevent.geometric import HeteroData
 
     return HeteroData.from_dict(_stores(run, vectors))
 

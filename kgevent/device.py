@@ -4,14 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
 
 import torch
 
 from kgevent.errors import KgeventError
-
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 
 
 def pick_device(name: str = "auto") -> torch.device:
@@ -39,7 +35,7 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def side_by_side(function: Callable[[Part], Result], batches: Iterable[Part]) -> Iterator[Result]:
+def side_by_side[Part, Result](function: Callable[[Part], Result], batches: Iterable[Part]) -> Iterator[Result]:
     """Results in order. Each of torch's threads takes a whole batch, which is quicker than sharing one."""
     threads = torch.get_num_threads()
     pending: deque[Future[Result]] = deque()

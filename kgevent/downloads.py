@@ -37,9 +37,9 @@ def unpack_conda_package(spec: str, folder: Path, wanted: Collection[str], *, co
 
 
 async def _newest(spec: str, cache: Path, compiled: bool) -> Any:
-    from rattler import Gateway, Platform
+    from rattler import Gateway, Subdir
 
-    platform = Platform.current() if compiled else Platform("noarch")
+    platform = Subdir.current() if compiled else Subdir("noarch")
     found = await Gateway(cache_dir=cache).query([CONDA_CHANNEL], [platform], [spec], recursive=False)
     return max((record for records in found for record in records), key=lambda record: record.version)
 

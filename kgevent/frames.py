@@ -2,18 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Item = TypeVar("Item")
 _SHOWN = ("score", "position", "published", "actor", "action", "object", "type", "direction", "tickers", "headline",
           "title", "dates")  # fmt: skip
 _MOST_SHOWN = 30
 
 
-class Results(list[Item]):
+class Results[Item](list[Item]):
     """A list of dataclasses."""
 
     def to_pandas(self) -> "pd.DataFrame":

@@ -5,14 +5,12 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from importlib.metadata import entry_points
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from kgevent.errors import KgeventError
 
-Part = TypeVar("Part")
 
-
-class Registry(Generic[Part]):
+class Registry[Part]:
     """Subclasses of `base`, each imported when it is first asked for. Classes are named as "module:Class".
 
     `group` is the entry point group under which other packages list theirs.

@@ -24,7 +24,7 @@ def iso_date(value: str | date, option: str) -> str:
     value = plain(value)
     try:
         return date.fromisoformat(value.strftime("%Y-%m-%d") if isinstance(value, date) else value).isoformat()
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise KgeventError(f"{option} must be a date such as 2020-12-31, not {value!r}.") from None
 
 

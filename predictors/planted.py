@@ -90,11 +90,11 @@ class _World:
         chosen = (self.free_from <= day) & (self.random.random(len(self.names)) < 0.5)
         if self.scenario == "neighbour":
             chosen &= np.arange(len(chosen)) % 2 == 0
-        waiting = list(self.random.permutation(np.flatnonzero(chosen)))
+        waiting = self.random.permutation(np.flatnonzero(chosen)).tolist()
         while waiting:
             company = waiting.pop()
             if self.scenario in ("neighbour", "noise", "old") or self.random.random() < 0.15:
-                direction = self.random.choice([1, -1])
+                direction = int(self.random.choice([1, -1]))
                 text = self._phrase("good" if direction > 0 else "bad", company=company)
                 self._plant(day, text, {company: direction})
             elif waiting:
@@ -104,7 +104,7 @@ class _World:
             self._publish(day, self._phrase("general"), [])
 
     def _plant(self, day: int, text: str, moves: dict[int, int]) -> None:
-        first, moved_on = self.random.choice(list(moves)), day + 1
+        first, moved_on = int(self.random.choice(list(moves))), day + 1
         self.free_from[list(moves)] = day + REST_DAYS
         if self.scenario == "body":
             sentences = [text, *(self._phrase("routine", company=first) for _ in range(3))]

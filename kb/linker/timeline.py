@@ -4,14 +4,11 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import compress
-from typing import TypeVar
 
 import numpy as np
 
 from kgevent.kb.graph import ALWAYS, NEVER, Graph
 
-Key = TypeVar("Key")
-Value = TypeVar("Value")
 CACHED = 100_000
 
 
@@ -65,12 +62,12 @@ class Timeline:
         used = self._first_uses <= (np.datetime64(self.day) if self.day else NEVER)
         return dict(compress(self._relations.items(), used))
 
-    def cached(self, function: Callable[[Key], Value]) -> Callable[[Key], Value]:
+    def cached[Key, Value](self, function: Callable[[Key], Value]) -> Callable[[Key], Value]:
         """`function`, with each result kept for all days, or for its own day if it consulted this timeline."""
         return _Results(self, function).__getitem__
 
 
-class _Results(dict[Key, Value]):
+class _Results[Key, Value](dict[Key, Value]):
     def __init__(self, timeline: Timeline, function: Callable[[Key], Value]) -> None:
         self._timeline, self._function = timeline, function
         self._by_day: dict[tuple[str | None, Key], Value] = {}

@@ -77,7 +77,7 @@ def _rows(path: Path, places: list[dict[int, int]]) -> np.ndarray:
         try:
             head, relation, tail, period = map(int, [*line.split(), "0"][:4])
             rows.append((places[0][head], places[1][relation], places[2][tail], period))
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise KgeventError(
                 f"{path}, line {number}: this is not a head, a relation and a tail, by the numbers of entity2id and "
                 "relation2id. Correct it."

@@ -4,7 +4,7 @@ A column of terms is an array of their Turtle, with null where a subject has no 
 """
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from kgevent.kb.rdf.iris import PREFIXES
 from kgevent.times import DATE_LENGTH
 
-Column: TypeAlias = pa.Array | pa.ChunkedArray
+type Column = pa.Array | pa.ChunkedArray
 HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.items()).encode()
 
 # Turtle forbids only the first four in a string, and the backslash must go first.

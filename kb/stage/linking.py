@@ -149,7 +149,7 @@ def _link_shard(run_path: Path, shard: Shard) -> None:
         for event, sentence, claim, row in zip(events, sentences, claims, rows, strict=True)
     ]
     linked = to_table(events, _LINK_SCHEMA).append_column("reports", pa.array(reports, _REPORTS))
-    subjects = pa.array(map(subject_of, events, sentences), _SUBJECT)
+    subjects = pa.array(map(subject_of, events, sentences, strict=True), _SUBJECT)
     files.write_parquet(run.link_files.path(shard), linked.append_column("subject", subjects))
 
 

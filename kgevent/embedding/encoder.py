@@ -322,7 +322,7 @@ def _saved_files(folder: Path) -> list[str]:
     """The files of the encoder in a folder. There are none if its encoder.json is another program's."""
     try:
         parts = _read_config(folder)["parts"]
-    except (KgeventError, KeyError):
+    except KgeventError, KeyError:
         return []
     names = [CONFIG, "weights.safetensors", "seen.npy", *["words.json"] * ("words" in parts)]
     names += [f"graph/{name}" for name in GRAPH_FILES if "graph" in parts]

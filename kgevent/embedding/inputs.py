@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from itertools import count
 from operator import attrgetter
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +26,8 @@ _SCHEMA = pa.schema([EVENT_SCHEMA.field(name) for name in COLUMNS])
 _ACTOR_NAMES = ("actor", "subject")
 _ACTION_NAMES = ("predicate", "action", "verb")
 
-Events: TypeAlias = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] | pa.Table
-Texts: TypeAlias = str | Iterable[str | None]
+type Events = Iterable[Event | Sequence[str | None] | Mapping[str, Any]] | pa.Table
+type Texts = str | Iterable[str | None]
 
 
 def as_table(events: Events, details: bool = False, types: str = "") -> pa.Table:
@@ -103,7 +103,7 @@ def _as_event(item: Any, number: int) -> Event:
     try:
         parts = [item] if isinstance(item, str) else item.values() if isinstance(item, dict) else item
         actor, action, object = map(_text, in_reading_order(*parts))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise KgeventError(
             f"Item {number} is {item!r:.80}, not an event or an (actor, action, object). "
             "For a headline, encode kgevent.extract([headline])."

@@ -1,16 +1,12 @@
 """Add a predictor, a vector method or a news format of your own."""
 
-from typing import TypeVar
-
 from kgevent.embedding.settings import METHODS
 from kgevent.errors import KgeventError
 from kgevent.predictors.models import MODELS
 from kgevent.readers.formats import FORMATS
 
-Part = TypeVar("Part", bound=type)
 
-
-def register(part: Part) -> Part:
+def register[Part: type](part: Part) -> Part:
     """Make a class of your own known by name in this process. docs/extending.md shows each kind.
 
     Args:

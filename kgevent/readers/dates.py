@@ -33,7 +33,7 @@ _ZONES: dict[str, tzinfo] = {name: timezone(timedelta(hours=hours)) for name, ho
 def find_zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    except KeyError, ValueError, OSError:
         raise KgeventError(f"Unknown time zone {name!r}. Give a name such as America/New_York or UTC.") from None
 
 
@@ -50,7 +50,7 @@ class DateReader:
         text = str(value).strip()
         try:
             moment = self._read_text(text)
-        except (ValueError, OverflowError, OSError):
+        except ValueError, OverflowError, OSError:
             moment = None
         if moment is None or not 1800 <= moment.year < 2200:
             raise ValueError(f"{text[:60]!r} is not a date; write it like 2020-12-31")

@@ -209,7 +209,7 @@ def _without_bytes_wrapper(title: str) -> str:
         return title
     try:
         return ast.literal_eval(title).decode(errors="replace")
-    except (SyntaxError, ValueError, AttributeError):
+    except SyntaxError, ValueError, AttributeError:
         return title[2:].removesuffix(title[1])
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, tzinfo
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ from kgevent.readers.workbooks import WORKBOOKS, sheets
 from kgevent.tickers import clean_ticker, exchange_of, spellings_by_key, ticker_key
 from kgevent.times import midnight_date
 
-PriceSource: TypeAlias = str | Path | pd.DataFrame | pd.Series  # or a table of another library, or records
+type PriceSource = str | Path | pd.DataFrame | pd.Series  # or a table of another library, or records
 _SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOKS)
 
 

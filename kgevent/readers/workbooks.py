@@ -20,7 +20,7 @@ def sheets(path: Path) -> Iterator[tuple[str, Path]]:
         with open_bytes(path) as stream:
             workbook = load_workbook(BytesIO(stream.read()))
         for name in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             if not rows:
                 continue
             with tempfile.TemporaryDirectory() as folder:

@@ -24,7 +24,7 @@ def reading(path: Path) -> Iterator[None]:
     """Wrap the reading of a file that kgevent stored."""
     try:
         yield
-    except (KgeventError, MemoryError, ImportError):
+    except KgeventError, MemoryError, ImportError:
         raise
     except Exception as error:  # each storage library has error types of its own
         raise KgeventError(

@@ -30,7 +30,7 @@ def is_run(folder: Path) -> bool:
     """Other programs call a file manifest.json too."""
     try:
         return files.read_json(folder / "manifest.json").keys() >= {"format", "shards", "inputs"}
-    except (KgeventError, AttributeError):
+    except KgeventError, AttributeError:
         return False
 
 

@@ -7,14 +7,11 @@ from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TypeVar
 
 from kgevent import own_process
 from kgevent.collector import collector_paused
 from kgevent.errors import KgeventError, import_extra
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 _ENVIRONMENT = {
     **ONE_THREAD,
@@ -34,7 +31,7 @@ class Workers:
         if self.count is not None and self.count < 1:
             raise KgeventError(f"--workers must be 1 or more, not {self.count}.")
 
-    def map(self, function: Callable[[Part], Result], shards: Iterable[Part]) -> Iterator[Result]:
+    def map[Part, Result](self, function: Callable[[Part], Result], shards: Iterable[Part]) -> Iterator[Result]:
         """Results in order. `function` must pickle, and may run twice for a shard, so it writes atomically."""
         shards = iter(shards)
         first = list(islice(shards, 2))
@@ -73,7 +70,7 @@ def processes(count: int, variables: dict[str, str] | None = None) -> Iterator[E
 
 
 @collector_paused()
-def _run(function: Callable[[Part], Result], shard: Part) -> Result:
+def _run[Part, Result](function: Callable[[Part], Result], shard: Part) -> Result:
     result = function(shard)
     own_process.settle()
     return result

@@ -55,7 +55,7 @@ def _periods(
     dates = pd.DatetimeIndex(market.sessions.dates)
     grid = scores.pivot(index="date", columns="ticker", values="score").reindex(index=dates, columns=market.tickers)
     scored = np.flatnonzero(grid.notna().any(axis=1))
-    rows = np.arange(scored[0], min(scored[-1], market.last_day - exit) + 1, days) if len(scored) else scored
+    rows = np.arange(scored[0], min(int(scored[-1]), market.last_day - exit) + 1, days) if len(scored) else scored
     tradable = np.isfinite(long[rows])
     signal = np.where(tradable, grid.to_numpy(float)[rows], np.nan)
     returns = np.nan_to_num(long[rows]), np.nan_to_num(short[rows])

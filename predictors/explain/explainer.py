@@ -101,16 +101,15 @@ class Explainer:
     def _locate(self, ticker: str, date: str | Date) -> tuple[Fit, int, int]:
         sessions, date = self.market.sessions, iso_date(date, "--date")
         stock, day = self.market.tickers.index(ticker), sessions.day_by(date)
-        days = np.flatnonzero(self.market.listed(self.settings.move)[: self.market.last_day + 2, stock])
-        if not len(days) or not sessions.date(days[0]) <= date <= sessions.date(days[-1]):
-            covered = f"from {sessions.date(days[0])} to {sessions.date(days[-1])}" if len(days) else "on no day"
+        days = np.flatnonzero(self.market.listed(self.settings.move)[: self.market.last_day + 2, stock]).tolist()
+        if not days or not sessions.date(days[0]) <= date <= sessions.date(days[-1]):
+            covered = f"from {sessions.date(days[0])} to {sessions.date(days[-1])}" if days else "on no day"
             raise KgeventError(
                 f"The model can score {ticker} {covered}, not on {date}. "
                 "For later days, run `kgevent predict` with newer prices first."
             )
         if sessions.date(day) != date or day not in days:
             reason = f"{ticker} lacks the price before it" if sessions.date(day) == date else "it is not a trading day"
-            raise KgeventError(
-                f"There is no score for {date}: {reason}. Try --date {sessions.date(days[days > day][0])}."
-            )
+            later = sessions.date(next(other for other in days if other > day))
+            raise KgeventError(f"There is no score for {date}: {reason}. Try --date {later}.")
         return next(fit for fit in self.scorer.fits if date <= (fit.split.scored_until or date)), day, stock

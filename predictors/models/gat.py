@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import PackedSequence
-from torch_geometric.nn import GATConv, GCNConv
 
+from kgevent.geometric import GATConv, GCNConv
 from kgevent.predictors.models.base import (
     Network,
     Prediction,

@@ -75,7 +75,7 @@ def test_a_linear_model_reads_the_action_of_new_names(encoder):
         return [(name, action, thing) for name in names for thing in ("prices", "Ostrel") for action in actions]
 
     known, new = events(["Norvale", "Corvane", "Halcyra", "Dravik"]), events(["Zentara", "Quorvex"])
-    model = LogisticRegression(C=100).fit(encoder.encode(known), [event[1] for event in known])
+    model = LogisticRegression(alpha=0.01).fit(encoder.encode(known), [event[1] for event in known])
     assert list(model.predict(encoder.encode(new))) == [event[1] for event in new]
 
 

@@ -48,7 +48,7 @@ def other_july(small, tmp_path_factory):
     return rewrite_after(small, tmp_path_factory.mktemp("july"), "2021-06-30")
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", list(MODELS))
 def test_other_news_and_prices_in_july_change_no_june_score(small, other_july, model):
     before, after = (
         kgevent.train(run, model, prices, name=f"pinned-{model}", **DATES, **QUICK).scores

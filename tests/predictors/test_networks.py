@@ -57,14 +57,14 @@ def test_a_sample_does_not_depend_on_the_other_days_of_its_batch(model, ablation
         assert not torch.allclose(build(model)[0](day_batch(dataset, 15)).logits, alone[-STOCKS:])
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", list(MODELS))
 def test_a_batch_without_news_is_scored_and_explained(model):
     network, dataset = build(model, items=0)
     found = Attributor([network], day_batch(dataset, 12), 0).attribute()
     assert found.score == pytest.approx(found.baseline + found.price)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", list(MODELS))
 def test_the_integral_adds_up_before_its_error_is_shared_out(model):
     network, dataset = build(model)
     found = Attributor([network], day_batch(dataset, 15), 0).attribute()
@@ -72,7 +72,7 @@ def test_the_integral_adds_up_before_its_error_is_shared_out(model):
     assert found.score == pytest.approx(found.baseline + found.price + found.items.sum())
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", list(MODELS))
 def test_leaving_an_item_out_equals_never_having_had_it(model):
     network, dataset = build(model)
     batch = day_batch(dataset, 15)

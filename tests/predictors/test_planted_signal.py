@@ -23,7 +23,7 @@ def share_ranked_first(predictor, causes):
     return np.mean([top.text.strip(".") == sentence for top, sentence in zip(tops, right.sentence, strict=True)])
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", list(MODELS))
 def test_every_model_learns_events_and_roles_where_tfidf_cannot(planted, model):
     """From the news and the prices alone: no graph knows these companies."""
     world = planted()

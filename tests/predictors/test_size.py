@@ -48,7 +48,7 @@ def loud(tmp_path_factory):
     return world(tmp_path_factory.mktemp("loud"), True)
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", list(MODELS))
 def test_every_model_adds_the_news_to_past_volatility(loud, model):
     predictor = train(*loud, model)
     test, baselines = predictor.metrics["test"], predictor.metrics["baselines"]

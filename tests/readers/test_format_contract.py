@@ -43,7 +43,7 @@ def test_a_file_is_known_by_its_suffix_or_content_or_by_name(tmp_path, format):
     )
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", list(FORMATS))
 @pytest.mark.parametrize("content", [b"", b"\xff\x00" * 99])
 def test_a_file_without_news_gives_none_or_a_message(tmp_path, format, content):
     try:

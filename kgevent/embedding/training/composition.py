@@ -80,10 +80,11 @@ class Lessons:
             random.random(count) < 0.2,
         )
         qualifiers[:, NEGATED] = is_denied = random.random(count) < 0.08
-        names = self._names[random.integers(len(_NAMES), size=count)]
-        things = torch.where(_column(is_bare), names, self._nouns[nouns] + names * _column(random.random(count) < 0.3))
+        names = self._names[torch.from_numpy(random.integers(len(_NAMES), size=count))]
+        nouns_drawn, verbs_drawn = self._nouns[torch.from_numpy(nouns)], self._verbs[torch.from_numpy(verbs)]
+        things = torch.where(_column(is_bare), names, nouns_drawn + names * _column(random.random(count) < 0.3))
         actors, objects = torch.where(_column(is_alone), things, names), things * _column(~is_alone)
-        slots = unit(torch.stack([actors, self._verbs[verbs], objects], dim=1))
+        slots = unit(torch.stack([actors, verbs_drawn, objects], dim=1))
         return slots, torch.from_numpy(qualifiers), torch.from_numpy(answers * (1 - 1.5 * is_denied)).float()
 
 

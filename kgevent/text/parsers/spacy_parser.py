@@ -23,7 +23,7 @@ _UNUSED = ["senter", "attribute_ruler", "lemmatizer", "ner", "strings", "tokeniz
 _NO_TOKENIZER = "kgevent.no_tokenizer"  # we split the words ourselves, and spaCy's takes half of the load to build
 spacy.registry.tokenizers.register(_NO_TOKENIZER, func=lambda: lambda nlp: None)
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 Spelling = tuple[str, bool]  # a word, and whether a space follows it
 
 
@@ -60,7 +60,7 @@ class SpacyParser:
         nlp: Any = spacy.load(resources.spacy_model(), exclude=_UNUSED, config=config)
         encoder, tagger = nlp.get_pipe("tok2vec").model, nlp.get_pipe("tagger")
         self._tables = [(node.get_param("E"), node.attrs["seed"]) for node in _nodes(encoder, "hashembed")]
-        self._mix, *self._layers = map(_Layer, _nodes(encoder, "maxout"), _nodes(encoder, "layernorm"))
+        self._mix, *self._layers = map(_Layer, _nodes(encoder, "maxout"), _nodes(encoder, "layernorm"), strict=True)
         (softmax,) = _nodes(tagger.model, "softmax")
         self._tag_weights, self._tag_biases, self._tags = (
             softmax.get_param("W").T,

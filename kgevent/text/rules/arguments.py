@@ -56,7 +56,7 @@ def noun_phrases(head: Token, sentence: Sentence, keep_phrases: bool) -> tuple[l
     nouns = [head]
     for noun in nouns:
         nouns += noun.all(("conj",))
-    split = 1 < len(nouns) <= MOST_CONJUNCTS and all(map(_are_two_things, nouns, nouns[1:]))
+    split = 1 < len(nouns) <= MOST_CONJUNCTS and all(map(_are_two_things, nouns, nouns[1:], strict=False))
     if nouns[1:] and all(_is_excluded(noun, sentence) for noun in nouns[1:]):
         nouns, split = [head], True
     cut: list[Token] = []
