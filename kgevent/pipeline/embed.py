@@ -21,6 +21,7 @@ from kgevent.embedding.stage import (
 )
 from kgevent.embedding.words.table import WordTable
 from kgevent.errors import KgeventError
+from kgevent.memory import release_freed_memory
 from kgevent.store.atomic import atomic, discard
 from kgevent.store.run import DEFAULT_RUN, Run
 from kgevent.store.workers import Workers
@@ -190,6 +191,7 @@ def _encode(run: Run, name: str, workers: Workers, device: str) -> None:
     few = len(vector_files(run, name).missing(run.shards)) < _SHARDS_WORTH_WORKERS
     if workers == Workers() and (few or pick_device(device).type != "cpu"):
         workers = Workers(1)
+    release_freed_memory()
     encode_shards(run, name, workers, device)
 
 
